@@ -1,0 +1,1 @@
+"""Turns single-person walks into editions."""

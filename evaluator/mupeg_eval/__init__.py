@@ -1,0 +1,1 @@
+"""Scores submissions against a truth folder."""

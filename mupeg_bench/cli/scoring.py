@@ -1,0 +1,5 @@
+"""Commands that score and rank submissions."""
+
+import typer
+
+commands = typer.Typer()

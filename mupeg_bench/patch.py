@@ -1,0 +1,61 @@
+"""A rectangle of a frame. People are small beside their frames, so masks are kept cut to size."""
+
+from typing import Any, NamedTuple
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+Image = NDArray[np.uint8]
+Mask = NDArray[np.bool_]
+
+
+class Patch(NamedTuple):
+    """`data` is a mask (height, width) or RGB pixels (height, width, 3), wholly in the frame."""
+
+    left: int
+    top: int
+    data: NDArray[Any]
+
+    @property
+    def width(self) -> int:
+        return int(self.data.shape[1])
+
+    @property
+    def height(self) -> int:
+        return int(self.data.shape[0])
+
+    @property
+    def box(self) -> tuple[int, int, int, int]:
+        return self.left, self.top, self.width, self.height
+
+    @property
+    def region(self) -> tuple[slice, slice]:
+        """Indexes the patch's place in a frame."""
+        return slice(self.top, self.top + self.height), slice(self.left, self.left + self.width)
+
+    def mirrored(self, frame_width: int) -> "Patch":
+        if not self.data.size:
+            return self
+        flipped = cv2.flip(self.data.view(np.uint8), 1).view(self.data.dtype)
+        return Patch(frame_width - self.left - self.width, self.top, flipped)
+
+    def under(self, other: "Patch") -> NDArray[Any]:
+        """A view of the part of this patch that `other` covers."""
+        top, left = other.top - self.top, other.left - self.left
+        return self.data[
+            max(top, 0) : max(top + other.height, 0), max(left, 0) : max(left + other.width, 0)
+        ]
+
+
+NOBODY = Patch(0, 0, np.zeros((0, 0), np.bool_))
+
+
+def crop_mask(mask: Mask, left: int = 0, top: int = 0) -> Patch:
+    """Cut a mask, whose corner is at `left, top` in the frame, to its bounding box."""
+    if not mask.size:
+        return NOBODY
+    x, y, width, height = cv2.boundingRect(np.ascontiguousarray(mask).view(np.uint8))
+    if not width:
+        return NOBODY
+    return Patch(left + x, top + y, mask[y : y + height, x : x + width].copy())
