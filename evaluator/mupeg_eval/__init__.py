@@ -1,1 +1,20 @@
 """Scores submissions against a truth folder."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from mupeg_eval.errors import InputError
+
+if TYPE_CHECKING:
+    from mupeg_eval.writer import write_submission
+
+__all__ = ["InputError", "write_submission"]
+
+_MODULE_OF = {"write_submission": "writer"}
+
+
+def __getattr__(name: str) -> object:
+    # Loaded on first use, so that commands that score nothing start without NumPy and SciPy.
+    if name not in _MODULE_OF:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_MODULE_OF[name]}"), name)

@@ -1,5 +1,48 @@
-"""The error that users are meant to read."""
+"""The error that users are meant to read, and the list of faults behind it."""
+
+from collections.abc import Callable, Sequence
+
+SHOWN_FAULTS = 10
 
 
 class InputError(ValueError):
     """Bad input. The message names the cause and the mend; commands print it and exit 2."""
+
+
+def printable(text: str) -> str:
+    """Spell out control characters, so that a user's text cannot steer a terminal."""
+    return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
+
+
+def quoted(text: str) -> str:
+    """A user's value, short and harmless enough for a message."""
+    return repr(text if len(text) <= 60 else text[:57] + "...")
+
+
+class Faults:
+    """Collects what is wrong with some files, so that one run reports several faults."""
+
+    def __init__(self) -> None:
+        self._found: list[tuple[str, int, str]] = []
+        self._count = 0
+
+    def add(self, file: str, line: int, message: str) -> None:
+        self.add_each([0], lambda _: (file, line, message))
+
+    def add_each(
+        self, rows: Sequence[int], describe: Callable[[int], tuple[str, int, str]]
+    ) -> None:
+        """Count a fault for every row, but word only as many as can be shown."""
+        self._count += len(rows)
+        self._found += [describe(row) for row in rows[:SHOWN_FAULTS]]
+        self._found = sorted(self._found)[:SHOWN_FAULTS]
+
+    def raise_any(self) -> None:
+        if not self._count:
+            return
+        lines = [f"{printable(file)}, line {line}: {text}" for file, line, text in self._found]
+        if self._count > len(lines):
+            lines.append(f"and {self._count - len(lines):,} more")
+        if self._count > 1:
+            lines.insert(0, f"{self._count:,} faults")
+        raise InputError("\n  ".join(lines))

@@ -1,0 +1,77 @@
+"""Finds a split's truth, from an edition's name or its built folder."""
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+
+import mupeg_splits
+from mupeg_eval.errors import InputError, printable, quoted
+from mupeg_eval.files import File, PathLike
+
+DEFAULT_SPLIT = "pair"
+_MANIFEST_FORMAT = 1
+
+
+def bundled_root() -> Path:
+    return Path(mupeg_splits.__file__).parent
+
+
+def bundled_editions(root: Path | None = None) -> list[str]:
+    """`root` stands in for the installed `mupeg_splits` folder."""
+    folders = (root or bundled_root()).iterdir()
+    return sorted(
+        folder.name
+        for folder in folders
+        if (folder / "recipe.toml").is_file() or (folder / "truth").is_dir()
+    )
+
+
+def bundled_folder(name: str, root: Path | None = None) -> Path:
+    names = bundled_editions(root)
+    if name not in names:
+        raise InputError(
+            f"there is no edition called {quoted(name)}. "
+            f"Choose from {', '.join(names)}, or give a built edition's folder."
+        )
+    return (root or bundled_root()) / name
+
+
+@dataclass(frozen=True)
+class Edition:
+    name: str
+    folder: Path
+    built_digests: dict[str, str | None]
+
+    def truth_folder(self, split: str) -> Path:
+        splits = sorted(path.name for path in self.folder.glob("truth/*") if path.is_dir())
+        if split in splits:
+            return self.folder / "truth" / split
+        if split in self.built_digests:
+            mend = "This copy has no labels: send the submission to whoever holds them."
+        elif splits:
+            mend = f"Choose from {', '.join(splits)}."
+        else:
+            mend = "Build the edition, and give its folder."
+        raise InputError(f"{printable(self.name)} has no truth for split {quoted(split)}. {mend}")
+
+
+def find_edition(edition: PathLike) -> Edition:
+    """A bundled name means the shipped truth; write ./NAME for a built folder of that name."""
+    folder = Path(edition)
+    if (isinstance(edition, str) and edition in bundled_editions()) or not folder.is_dir():
+        return Edition(str(edition), bundled_folder(str(edition)), {})
+    if not (folder / "manifest.json").is_file():
+        raise InputError(
+            f"{printable(str(folder))} has no manifest.json, so it is not a finished edition. "
+            "Run its build again, or give a truth folder with --truth."
+        )
+    file = File.at(folder / "manifest.json")
+    text = file.read_text()
+    try:
+        manifest = json.loads(text)
+        if manifest["format"] <= _MANIFEST_FORMAT:
+            digests = {name: split.get("digest") for name, split in manifest["splits"].items()}
+            return Edition(str(manifest["edition"]), folder, digests)
+    except (ValueError, KeyError, TypeError, AttributeError):
+        raise InputError(f"{file.name} is damaged. Build or fetch the edition again.") from None
+    raise InputError(f"{file.name} has a newer format than this version reads. Update mupeg-bench.")

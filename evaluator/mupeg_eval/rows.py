@@ -1,0 +1,48 @@
+"""Rows in memory as CSV text."""
+
+import csv
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import IO
+
+from mupeg_eval.errors import InputError, quoted
+
+Row = Mapping[str, object]
+
+
+def write_rows(stream: IO[str], columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    writer = csv.writer(stream, lineterminator="\n")
+    writer.writerow(columns)
+    writer.writerows(map(_cell, row) for row in rows)
+
+
+def _cell(value: object) -> object:
+    if hasattr(value, "item"):  # a NumPy scalar or a tensor
+        try:
+            value = value.item()
+        except (ValueError, RuntimeError):
+            raise InputError(
+                f"{quoted(str(value))} holds several values. Give one value for each column."
+            ) from None
+    return int(value) if isinstance(value, float) and value.is_integer() else value
+
+
+def by_column(name: str, rows: Iterable[Row]) -> Iterator[Row]:
+    """The rows with their keys spelt as the reader spells columns."""
+    for number, row in enumerate(rows, 1):
+        if not isinstance(row, Mapping):
+            raise InputError(
+                f"{name}, row {number}: {quoted(repr(row))} is not a dict from column to value. "
+                "Give a list of dicts; for a DataFrame, frame.to_dict('records')."
+            )
+        yield {str(key).strip().lower(): value for key, value in row.items()}
+
+
+def write_mappings(
+    stream: IO[str], required: Sequence[str], optional: Sequence[str], rows: Iterable[Row]
+) -> None:
+    """Write the required columns, and those optional ones that any row fills."""
+    columns = list(required)
+    if optional:
+        rows = list(rows)
+        columns += [name for name in optional if any(row.get(name) is not None for row in rows)]
+    write_rows(stream, columns, ([row.get(name) for name in columns] for row in rows))
