@@ -1,0 +1,1 @@
+"""Scripts that make the files in `assets/`. They need the `author` extra."""

@@ -1,0 +1,34 @@
+"""The bones that the gait model turns and the meshes hang on.
+
+Lengths are metres, with x forward, y up and z to the walker's right. At rest the limbs hang
+straight down and the feet point forward. A bone's angles are (pitch, roll, yaw) against the room,
+not against its parent; positive pitch swings a hanging limb forward and lifts the toes.
+"""
+
+import numpy as np
+
+from mupeg_builders.simulator.exact import Floats, rotate
+
+PITCH, ROLL, YAW = range(3)
+FORWARD, UP, SIDEWAYS = range(3)
+
+PELVIS, WAIST, CHEST, NECK, HEAD, COAT_FRONT, COAT_BACK = range(7)
+# Limbs are [left, right].
+THIGH, SHANK, FOOT, TOES, ARM, FOREARM, HAND = ([bone, bone + 1] for bone in range(7, 21, 2))
+LIMBS = [THIGH, SHANK, FOOT, TOES, ARM, FOREARM, HAND]
+BONES = 21
+
+PARENTS = [
+    *(PELVIS, PELVIS, WAIST, CHEST, NECK, PELVIS, PELVIS),
+    *(PELVIS, PELVIS, *THIGH, *SHANK, *FOOT),
+    *(CHEST, CHEST, *ARM, *FOREARM),
+]
+
+
+def place_joints(rest: Floats, rotations: Floats) -> Floats:
+    """Where each bone starts, relative to the pelvis: (time, bone, 3)."""
+    reaches = rotate(rotations[:, PARENTS], rest - rest[PARENTS])
+    joints = np.zeros_like(reaches)
+    for bone in range(1, BONES):
+        joints[:, bone] = joints[:, PARENTS[bone]] + reaches[:, bone]
+    return joints
