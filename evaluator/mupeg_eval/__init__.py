@@ -6,11 +6,29 @@ from typing import TYPE_CHECKING
 from mupeg_eval.errors import InputError
 
 if TYPE_CHECKING:
+    from mupeg_eval.comparison import Comparison, compare, validate
+    from mupeg_eval.report import Report
+    from mupeg_eval.scoring import evaluate
     from mupeg_eval.writer import write_submission
 
-__all__ = ["InputError", "write_submission"]
+__all__ = [
+    "Comparison",
+    "InputError",
+    "Report",
+    "compare",
+    "evaluate",
+    "validate",
+    "write_submission",
+]
 
-_MODULE_OF = {"write_submission": "writer"}
+_MODULE_OF = {
+    "Comparison": "comparison",
+    "Report": "report",
+    "compare": "comparison",
+    "evaluate": "scoring",
+    "validate": "comparison",
+    "write_submission": "writer",
+}
 
 
 def __getattr__(name: str) -> object:

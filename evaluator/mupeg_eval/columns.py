@@ -13,7 +13,7 @@ from mupeg_eval.arrays import Flags, Floats, Ints, first_rows
 from mupeg_eval.errors import Faults, quoted
 
 _MAYBE_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
-_WHOLE_NUMBER = re.compile(r"0*([0-9]+?)(?:[.,]0*)?")
+_WHOLE_NUMBER = re.compile(r"0{0,50}([1-9][0-9]*|0)(?:[.,]0*)?")
 
 
 class TextColumn:
@@ -100,7 +100,7 @@ class Names:
     def fitting(self, text: str) -> list[int]:
         if text in self._exact:
             return [self._exact[text]]
-        number = _WHOLE_NUMBER.fullmatch(text) if len(text) < 100 else None
+        number = _WHOLE_NUMBER.fullmatch(text)
         return self._by_value.get(number[1], []) if number else []
 
     def index(self, text: str) -> int:
@@ -127,6 +127,11 @@ class Table:
     texts: dict[str, tuple[list[str], Ints]]
     numbers: dict[str, Floats]
     faults: Faults
+
+    def only(self, rows: Flags) -> "Table":
+        texts = {name: (values, codes[rows]) for name, (values, codes) in self.texts.items()}
+        numbers = {name: values[rows] for name, values in self.numbers.items()}
+        return Table(self.name, self.lines[rows], texts, numbers, self.faults)
 
     def refuse(self, rows: Flags, message: str | Callable[[int], str]) -> None:
         word = message if callable(message) else lambda _: message
@@ -156,6 +161,11 @@ class Table:
         index = np.array([known.index(value) for value in values], np.int64)[codes]
         self.refuse(index < 0, lambda row: known.why_not(column, values[codes[row]]))
         return index
+
+    def blank(self, column: str) -> Flags:
+        if column not in self.numbers:
+            return np.ones(len(self.lines), np.bool_)
+        return np.isnan(self.numbers[column])
 
     def number(self, column: str, required: bool = True) -> Floats:
         """The values, with NaN for cells that are blank or already reported."""

@@ -37,17 +37,24 @@ class File:
     def holding(cls, name: str, data: bytes) -> "File":
         return cls(name, partial(io.BytesIO, data), len(data))
 
-    def read_text(self, limit: int | None = None) -> str:
-        limit = limits.FILE_BYTES if limit is None else limit
-        check_size(self.name, self.size, limit)
+    def _read(self, most: int) -> bytes:
         try:
             with self.open() as stream:
                 gzipped = self.name.lower().endswith(".gz")
-                data = (gzip.GzipFile(fileobj=stream) if gzipped else stream).read(limit + 1)
+                return (gzip.GzipFile(fileobj=stream) if gzipped else stream).read(most)
         except _DAMAGE as error:
             raise InputError(
                 f"{self.name}: cannot be read ({printable(str(error))}). Save or copy it again."
             ) from None
+
+    def peek(self) -> str:
+        """The first few characters of a file that may be anything."""
+        return self._read(200).decode("utf-8-sig", errors="replace")
+
+    def read_text(self, limit: int | None = None) -> str:
+        limit = limits.FILE_BYTES if limit is None else limit
+        check_size(self.name, self.size, limit)
+        data = self._read(limit + 1)
         check_size(self.name, len(data), limit)
         try:
             return data.decode("utf-8-sig")

@@ -9,6 +9,8 @@ from mupeg_eval import limits
 from mupeg_eval.arrays import Floats, Ints, find, pack
 from mupeg_eval.columns import Table
 
+WINDOW_FRAMES = 25
+WINDOW_STEP = 5
 BOX_COLUMNS = ("left", "top", "width", "height")
 TRACK_COLUMNS = ("scene", "frame", "track", *BOX_COLUMNS)
 SECOND_BOX = "a second box for this track and frame; the first is on line {line}. Keep one."
@@ -60,6 +62,16 @@ class Tracks:
     def moment(self) -> Ints:
         """A key for each row's scene and frame. It never falls from one row to the next."""
         return pack(self.roster.scene[self.track], self.frame)
+
+    @cached_property
+    def by_track(self) -> tuple[Ints, Ints]:
+        """The rows in order of track and frame, and a key for each that rises in that order."""
+        rows = np.argsort(self.track, kind="stable")
+        return rows, pack(self.track[rows], self.frame[rows])
+
+    def frames_in_window(self, track: Ints, start: Ints) -> Ints:
+        keys, first = self.by_track[1], pack(track, start)
+        return np.searchsorted(keys, first + WINDOW_FRAMES) - np.searchsorted(keys, first)
 
     @cached_property
     def lengths(self) -> Ints:

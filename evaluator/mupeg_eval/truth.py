@@ -58,6 +58,10 @@ class Truth:
         )
 
     @cached_property
+    def scene_sizes(self) -> Ints:
+        return np.bincount(self.roster.scene)
+
+    @cached_property
     def subject(self) -> Ints:
         """Each person's position in the gallery, or −1."""
         gallery = Names(self.gallery)

@@ -8,12 +8,11 @@ from mupeg_eval.editions import DEFAULT_SPLIT, bundled_editions, find_edition
 from mupeg_eval.errors import InputError
 from mupeg_eval.files import File, PathLike, writing
 from mupeg_eval.method import make_method
+from mupeg_eval.predictions import PREDICTION_COLUMNS, PREDICTION_OPTIONAL
 from mupeg_eval.rows import Row, by_column, write_mappings
 from mupeg_eval.tracks import TRACK_COLUMNS
 from mupeg_eval.truth import read_truth
 
-PREDICTION_COLUMNS = ("scene", "subject")
-PREDICTION_OPTIONAL = ("track", "start", "score")
 _WRITTEN_MARK = "# Written by mupeg_eval.write_submission.\n"
 
 
@@ -65,18 +64,19 @@ def write_submission(
 
 
 def table_texts(predictions: Iterable[Row] | None, tracks: Iterable[Row] | None) -> dict[str, str]:
-    """The CSV text of each table, by file name."""
-    if predictions is None and tracks is None:
-        raise InputError("there is nothing to submit. Give predictions, tracks or both.")
+    """The CSV text of each table that has rows, by file name."""
     texts = {}
     for name, required, optional, rows in (
         ("predictions.csv", PREDICTION_COLUMNS, PREDICTION_OPTIONAL, predictions),
         ("tracks.csv", TRACK_COLUMNS, (), tracks),
     ):
-        if rows is not None:
-            stream = io.StringIO()
-            write_mappings(stream, required, optional, _complete(name, required, rows))
-            texts[name] = stream.getvalue()
+        stream = io.StringIO()
+        complete = _complete(name, required, () if rows is None else rows)
+        write_mappings(stream, required, optional, complete)
+        if (text := stream.getvalue()).count("\n") > 1:
+            texts[name] = text
+    if not texts:
+        raise InputError("there are no rows to submit. Give predictions, tracks or both.")
     return texts
 
 

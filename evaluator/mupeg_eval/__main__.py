@@ -1,0 +1,34 @@
+"""`python -m mupeg_eval`: `mupeg evaluate`, with only NumPy, SciPy and tabulate installed."""
+
+import argparse
+import sys
+from pathlib import Path
+
+from mupeg_eval.errors import InputError
+from mupeg_eval.method import TIERS
+from mupeg_eval.output import show_report
+from mupeg_eval.render.styles import STYLES
+from mupeg_eval.scoring import evaluate
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser("python -m mupeg_eval", description="Score a submission.")
+    parser.add_argument("submission", help="a predictions.csv, a folder or a zip")
+    parser.add_argument("--edition", help="an edition's name or built folder")
+    parser.add_argument("--split", help="default: method.toml's, or pair")
+    parser.add_argument("--truth", help="one split's truth folder, instead of --edition")
+    parser.add_argument("--inputs", choices=TIERS, help="default: method.toml's, or video")
+    parser.add_argument("--format", choices=STYLES, default="terminal")
+    parser.add_argument("--json", action="store_true", help="short for --format json")
+    parser.add_argument("--plot", type=Path, help="draw accuracy by overlap: .png, .svg or .pdf")
+    given = parser.parse_args()
+    try:
+        report = evaluate(given.submission, given.edition, given.split, given.truth, given.inputs)
+        show_report(report, "json" if given.json else given.format, given.plot)
+    except (InputError, OSError) as error:
+        print(f"error: {error}", file=sys.stderr)
+        sys.exit(2)
+
+
+if __name__ == "__main__":
+    main()

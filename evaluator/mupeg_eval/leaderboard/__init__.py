@@ -1,0 +1,1 @@
+"""Entries on disk, their ranking, and the page."""

@@ -1,0 +1,1 @@
+"""One score a file, as docs/protocol.md defines them."""

@@ -1,0 +1,1 @@
+"""Reports as text and as plots."""

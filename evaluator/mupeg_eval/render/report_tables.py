@@ -1,0 +1,104 @@
+"""Lays a report out as tables: the paper's first, then whatever else it has."""
+
+from collections.abc import Sequence
+
+from mupeg_eval.render.styles import Cell, TextTable, count_cell, percent
+from mupeg_eval.report import Count, Report
+
+Named = Sequence[tuple[str, Report]]
+BIN_LABELS = [f"{low}-{low + 10}" for low in range(0, 100, 10)]
+
+
+def with_baselines(report: Report) -> Named:
+    baselines = [(f"{baseline.name} (baseline)", baseline) for baseline in report.baselines]
+    return [(report.name or "submission", report), *baselines]
+
+
+def describe_board(edition: str | None, split: str | None, inputs: str) -> str:
+    tier = f"tier {inputs}" + (" (an oracle)" if inputs == "boxes" else "")
+    return ", ".join(filter(None, [edition, split and f"split {split}", tier]))
+
+
+def report_tables(report: Report) -> list[TextTable]:
+    named = with_baselines(report)
+    board = describe_board(report.edition, report.split, report.inputs)
+    recognisers = [(name, it) for name, it in named if it.subject]
+    tables = []
+    if report.subject:
+        tables += [_paper_table(recognisers, board), _people_table(recognisers)]
+    if report.window:
+        tables += [_bin_table(named, "overlap"), _bin_table(named, "visibility")]
+    if report.tracking:
+        tables.append(tracking_table(named, f"Tracking, %: {board}"))
+    return [table for table in tables if len(table.headers) > 1]
+
+
+def _paper_table(named: Named, board: str) -> TextTable:
+    report = named[0][1]
+    columns = [
+        (kind, value) for kind in ("direction", "scenario") for value in getattr(report, kind)
+    ]
+    rows: list[list[str | Cell]] = [
+        [
+            name if level == "subject" else "",
+            level,
+            *(count_cell(_sliced(it, kind, value, level)) for kind, value in columns),
+            count_cell(getattr(it, level)),
+        ]
+        for name, it in named
+        for level in ("subject", "group")
+    ]
+    headers: list[str | Cell] = ["method", "level", *(Cell(v, kind) for kind, v in columns)]
+    people, scenes = (count.total if count else 0 for count in (report.subject, report.group))
+    footer = [f"{people:,} people in {scenes:,} scenes; {report.unanswered:,} scenes unanswered."]
+    if report.agreement and report.agreement.tracks:
+        footer.append(
+            f"All windows agree on {percent(report.agreement.share)}% "
+            f"of the {report.agreement.tracks:,} tracks that have several."
+        )
+    return TextTable(f"Accuracy, % [95% interval]: {board}", [*headers, "global"], rows, 2, footer)
+
+
+def _sliced(report: Report, kind: str, value: str, level: str = "subject") -> Count | None:
+    return getattr((getattr(report, kind) or {}).get(value), level, None)
+
+
+def _people_table(named: Named) -> TextTable:
+    report = named[0][1]
+    levels = [level for level in ("located", "window") if getattr(report, level)]
+    columns = [
+        (kind, value) for kind in ("condition", "layer") for value in getattr(report, kind) or ()
+    ]
+    rows: list[list[str | Cell]] = [
+        [
+            name,
+            *(count_cell(_sliced(it, kind, value)) for kind, value in columns),
+            *(count_cell(getattr(it, level)) for level in levels),
+        ]
+        for name, it in named
+    ]
+    headers: list[str | Cell] = ["method", *(Cell(value, kind) for kind, value in columns), *levels]
+    return TextTable("Accuracy by person, % [95% interval]", headers, rows)
+
+
+def _bin_table(named: Named, kind: str) -> TextTable:
+    binned = [(name, getattr(it, kind)) for name, it in named if getattr(it, kind)]
+    rows = [
+        [label, f"{counts[0].total:,}", *(_one_line(count_cell(count)) for count in counts)]
+        for label, *counts in zip(BIN_LABELS, *(bins for _, bins in binned), strict=True)
+    ]
+    headers = [f"{kind}, %", "windows", *(name for name, _ in binned)]
+    return TextTable(f"Window accuracy by {kind}, % [95% interval]", headers, rows)
+
+
+def _one_line(cell: Cell) -> str:
+    return f"{cell.text} {cell.detail}".strip()
+
+
+def tracking_table(named: Named, title: str) -> TextTable:
+    rows = [
+        [name, *map(percent, (scores.hota, scores.idf1, scores.mota)), f"{scores.switches:,}"]
+        for name, report in named
+        if (scores := report.tracking)
+    ]
+    return TextTable(title, ["method", "HOTA", "IDF1", "MOTA", "switches"], rows)
