@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING
 from mupeg_eval.errors import InputError
 
 if TYPE_CHECKING:
-    from mupeg_eval.comparison import Comparison, compare, validate
+    from mupeg_eval.comparison import Comparison, compare
     from mupeg_eval.report import Report
     from mupeg_eval.scoring import evaluate
+    from mupeg_eval.validation import validate
     from mupeg_eval.writer import write_submission
 
 __all__ = [
@@ -26,7 +27,7 @@ _MODULE_OF = {
     "Report": "report",
     "compare": "comparison",
     "evaluate": "scoring",
-    "validate": "comparison",
+    "validate": "validation",
     "write_submission": "writer",
 }
 

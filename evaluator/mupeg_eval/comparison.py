@@ -1,13 +1,10 @@
-"""Paired differences: two methods on one split, and one method on `original` and `solo`."""
+"""The paired difference between two methods on one split."""
 
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
-import numpy as np
-
-from mupeg_eval.arrays import Ints
-from mupeg_eval.errors import InputError, quoted
+from mupeg_eval.errors import InputError
 from mupeg_eval.files import PathLike
 from mupeg_eval.metrics.intervals import difference_interval
 from mupeg_eval.outcome import Marks, judge
@@ -16,7 +13,6 @@ from mupeg_eval.render.styles import render
 from mupeg_eval.report import Count, to_json
 from mupeg_eval.scoring import Target, find_target
 from mupeg_eval.submission import Bundle, Source, open_bundle, read_submission
-from mupeg_eval.truth import Truth
 
 
 @dataclass(frozen=True)
@@ -71,7 +67,7 @@ def compare(
     """A less B at every level that both have. The other arguments are those of `evaluate`."""
     first, second = open_bundle(a, inputs=inputs), open_bundle(b, inputs=inputs)
     target = find_target((first if first.method.edition else second).method, edition, split, truth)
-    (a_levels, a_notes), (b_levels, b_notes) = (_mark(it, target) for it in (first, second))
+    (a_levels, a_notes), (b_levels, b_notes) = (mark(it, target) for it in (first, second))
     levels = {
         level: paired_difference(marks, b_levels[level], target)
         for level, marks in a_levels.items()
@@ -87,47 +83,8 @@ def compare(
     return Comparison(names[0], names[1], levels, verdict, a_notes + b_notes)
 
 
-def check_validation_tier(inputs: str) -> None:
-    if inputs == "masks":
-        raise InputError(
-            "in tier masks, original and solo are the same input, so comparing them shows "
-            "nothing. Validate with a method of tier video or boxes."
-        )
-
-
-def validate(
-    original: Source, solo: Source, edition: PathLike | None = None, inputs: str | None = None
-) -> Comparison:
-    """Does compositing alone change a method's accuracy? A is `solo`, and B `original`."""
-    recorded, composited = open_bundle(original, inputs=inputs), open_bundle(solo, inputs=inputs)
-    for bundle, split in ((recorded, "original"), (composited, "solo")):
-        check_validation_tier(bundle.inputs)
-        if bundle.method.split not in (None, split):
-            raise InputError(
-                f"{bundle.name} is for split {quoted(bundle.method.split or '')}, not {split}. "
-                "Give the submission for original first, then the one for solo."
-            )
-    if (recorded.method.name, recorded.inputs) != (composited.method.name, composited.inputs):
-        raise InputError(
-            f"{recorded.name} and {composited.name} state different names or inputs. "
-            "Give one method's two submissions."
-        )
-    before = find_target(recorded.method, edition, "original", None)
-    after = find_target(recorded.method, edition, "solo", None)
-    (b_levels, b_notes), (a_levels, a_notes) = _mark(recorded, before), _mark(composited, after)
-    right = a_levels["subject"].right[_same_walks(before.truth, after.truth)]
-    marks = b_levels["subject"]
-    change = paired_difference(Marks(marks.scene, right), marks, before)
-    if change.distinct:
-        verdict = f"Compositing {'raises' if change.difference > 0 else 'lowers'} this accuracy."
-    else:
-        verdict = "No effect of compositing is found; the interval shows how large one could be."
-    name = recorded.method.name or "the method"
-    levels = {"subject": change}
-    return Comparison(f"{name} on solo", f"{name} on original", levels, verdict, b_notes + a_notes)
-
-
-def _mark(bundle: Bundle, target: Target) -> tuple[Mapping[str, Marks], tuple[str, ...]]:
+def mark(bundle: Bundle, target: Target) -> tuple[Mapping[str, Marks], tuple[str, ...]]:
+    """What a submission got right at each level, and the notes on it."""
     submission = read_submission(bundle, target.truth)
     outcome = judge(submission, target.truth)
     if not outcome.levels:
@@ -139,15 +96,3 @@ def _mark(bundle: Bundle, target: Target) -> tuple[Mapping[str, Marks], tuple[st
     if outcome.unanswered:
         notes += (f"Scenes without an answer, counted as wrong: {outcome.unanswered:,}.",)
     return outcome.levels, tuple(f"{bundle.name}: {note}" for note in notes)
-
-
-def _same_walks(first: Truth, second: Truth) -> Ints:
-    """For each person of `first`, the person of `second` who is the same recording."""
-    wanted = [(person.subject, person.walk) for person in first.people]
-    index = {(person.subject, person.walk): row for row, person in enumerate(second.people)}
-    if len(index) != len(second.people) or sorted(wanted) != sorted(index):
-        raise InputError(
-            "original and solo do not hold the same walks, once each, by the `walk` column of "
-            "people.csv. Build the edition again."
-        )
-    return np.array([index[walk] for walk in wanted], np.int64)

@@ -31,7 +31,7 @@ class File:
     def at(cls, path: Path) -> "File":
         if not path.is_file():
             raise InputError(f"{printable(str(path))}: there is no such file. Check the path.")
-        return cls(printable(str(path)), partial(path.open, "rb"), path.stat().st_size)
+        return cls(printable(str(path)), lambda: path.open("rb"), path.stat().st_size)
 
     @classmethod
     def holding(cls, name: str, data: bytes) -> "File":

@@ -42,6 +42,7 @@ def read_predictions(
     score = table.number("score", required=False)
 
     track_means: Literal["own", "truth", "group"]
+    boxes: Tracks | None
     if own is not None:
         track_means, roster, boxes = "own", own.roster, own
         mend = "Use a track that has boxes in the submission's tracks."

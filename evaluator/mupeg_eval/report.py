@@ -76,7 +76,8 @@ class Report:
 
     @classmethod
     def from_dict(cls, values: Mapping[str, Any]) -> "Report":
-        return cls(**{k: v if v is None else _READERS.get(k, _same)(v) for k, v in values.items()})
+        typed = {key: read(values[key]) for key, read in _READERS.items() if values.get(key)}
+        return cls(**{**values, **typed})
 
     def render(self, style: str = "terminal") -> str:
         """As `terminal`, `markdown`, `latex` or `json` text."""
@@ -91,10 +92,6 @@ class Report:
 
 def to_json(values: object) -> str:
     return json.dumps(values, indent=1, allow_nan=False)
-
-
-def _same(value: Any) -> Any:
-    return value
 
 
 def _slices(kind: Callable[..., object]) -> Callable[[Any], object]:

@@ -46,6 +46,7 @@ class Submission:
 def open_bundle(
     source: Source, tracks: Iterable[Row] | None = None, inputs: str | None = None
 ) -> Bundle:
+    files: Mapping[str, File]
     if not isinstance(source, str | OsPathLike):
         name = "the rows"
         files = {

@@ -18,6 +18,9 @@ TruthOption = Annotated[
 InputsOption = Annotated[
     str | None, typer.Option(help="The tier: video, masks or boxes. Default: method.toml's.")
 ]
+RootOption = Annotated[
+    Path | None, typer.Option(help="A clone of the project. Default: this one, or the package.")
+]
 FormatOption = Annotated[str, typer.Option("--format", help="terminal, markdown, latex or json.")]
 JsonOption = Annotated[bool, typer.Option("--json", help="Short for --format json.")]
 
@@ -59,3 +62,84 @@ def compare(
     from mupeg_eval.output import show
 
     show(compare(a, b, edition, split, truth, inputs), "json" if as_json else style)
+
+
+@commands.command()
+def validate(
+    first: Annotated[str, typer.Argument(metavar="ORIGINAL|BASELINE")],
+    second: Annotated[str, typer.Argument(metavar="SOLO|EDITION")],
+    edition: EditionOption = None,
+    inputs: InputsOption = None,
+    style: FormatOption = "terminal",
+    as_json: JsonOption = False,
+) -> None:
+    """Test whether compositing alone changes a method's accuracy.
+
+    Give its submissions for original and solo, or a baseline and an edition to run it on.
+    """
+    from mupeg_eval import validation
+    from mupeg_eval.output import show
+
+    if validation.names_submissions(first, second):
+        result = validation.validate(first, second, edition, inputs)
+    else:
+        from mupeg_baselines.registry import find_baseline
+        from mupeg_baselines.run import run_baseline
+
+        result = validation.validate_by_running(
+            lambda split, out: run_baseline(first, second, split, out),
+            second,
+            find_baseline(first).inputs,
+        )
+    show(result, "json" if as_json else style)
+
+
+@commands.command()
+def submit(
+    submission: SubmissionArgument,
+    root: RootOption = None,
+    replace: Annotated[
+        bool, typer.Option("--replace", help="Replace your earlier entry of this name.")
+    ] = False,
+    baseline: Annotated[
+        bool, typer.Option("--baseline", help="For maintainers: store a bundled baseline.")
+    ] = False,
+) -> None:
+    """Check a submission and write it into the leaderboard folder, ready for a pull request."""
+    from mupeg_eval.leaderboard.submit import submit
+    from mupeg_eval.output import show
+
+    folder, report = submit(submission, root, baseline=baseline, overwrite=replace)
+    show(report, "terminal")
+    typer.echo(f"Wrote {folder}. Commit it, and open a pull request.", err=True)
+
+
+@commands.command()
+def leaderboard(
+    edition: Annotated[str | None, typer.Option(help="Default: every edition.")] = None,
+    split: Annotated[str | None, typer.Option(help="Default: every split.")] = None,
+    style: FormatOption = "terminal",
+    as_json: JsonOption = False,
+    html: Annotated[Path | None, typer.Option(help="Also write the page to this folder.")] = None,
+    root: RootOption = None,
+    added_since: Annotated[
+        Path | None, typer.Option(help="An earlier clone: refuse any change but new entries.")
+    ] = None,
+    write_scores: Annotated[
+        bool, typer.Option("--write-scores", help="Regenerate the baselines' scores files.")
+    ] = False,
+) -> None:
+    """Score every entry again, and rank them."""
+    from mupeg_eval.leaderboard import boards, entries
+    from mupeg_eval.leaderboard.listing import render_boards
+    from mupeg_eval.leaderboard.page import write_page
+
+    root = entries.find_root(root)
+    ranked = boards.score_boards(root, edition, split)
+    typer.echo(render_boards(ranked, "json" if as_json else style))
+    if added_since is not None:
+        entries.check_only_additions(root, entries.find_root(added_since))
+    if write_scores:
+        boards.write_baseline_scores(root)
+    if html is not None:
+        typer.echo(f"Wrote {write_page(ranked, html)}", err=True)

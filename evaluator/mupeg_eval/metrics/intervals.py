@@ -1,74 +1,104 @@
 """95% intervals that allow for scenes sharing subjects."""
 
 import math
-from itertools import combinations
 
 import numpy as np
 from scipy.special import stdtrit
 
-from mupeg_eval.arrays import Floats, Ints
+from mupeg_eval.arrays import Floats, Ints, pack, sum_by
 
 _FEWEST_SUBJECTS = 4
-_MOST_TO_ENUMERATE = 8  # a cast of k subjects has 2^k subsets
+_FEWEST_DISAGREEMENTS = 2
+_NOISE_TAKEN_OFF = 0.8  # the margin that benchmarks/intervals.py shows crowds to need
 
 
 class Casts:
-    """Which subjects are in which scene."""
+    """Which subjects are in which scene. `scene` and `subject` have an entry for each person."""
 
     def __init__(self, scene: Ints, subject: Ints) -> None:
         self._scene, self._subject = scene, subject
-        casts: list[list[int]] = [[] for _ in range(scene.max() + 1)]
-        for its_scene, its_subject in zip(scene.tolist(), subject.tolist(), strict=True):
-            casts[its_scene].append(its_subject)
-        self.scenes = len(casts)
         self._sizes = np.bincount(scene)
+        self.scenes = len(self._sizes)
+        # Every ordered pair of people in a scene, each with themself too.
+        company = self._sizes[scene]
+        first = np.repeat(np.arange(len(scene)), company)
+        within = np.arange(len(first)) - (np.cumsum(company) - company)[first]
+        second = np.searchsorted(scene, scene)[first] + within
+        self._meeting_scene = scene[first]
+        self._meeting = pack(subject[first], subject[second])
+        self._is_couple = subject[first] < subject[second]
 
-        # Inclusion and exclusion over subsets of a cast counts each pair of scenes that share
-        # anyone exactly once, without listing the pairs, whose number grows with the square.
-        subsets: dict[tuple[int, ...], int] = {}
-        members = [
-            (index, subsets.setdefault(subset, len(subsets)))
-            for index, cast in enumerate(casts)
-            if len(cast) <= _MOST_TO_ENUMERATE
-            for size in range(1, len(cast) + 1)
-            for subset in combinations(sorted(cast), size)
-        ]
-        self._member, self._subset = np.array(members, np.int64).reshape(-1, 2).T
-        self._sign = np.array([1 if len(subset) % 2 else -1 for subset in subsets])
-        self._large = {
-            index: np.unique(scene[np.isin(subject, cast)])
-            for index, cast in enumerate(casts)
-            if len(cast) > _MOST_TO_ENUMERATE
-        }
-
-    def shared_sum(self, values: Floats) -> float:
-        """Σ vᵢvⱼ over ordered pairs of scenes that share a subject, each with itself too."""
-        total = (self._sign * np.bincount(self._subset, values[self._member]) ** 2).sum()
-        both_ways = np.where(self._sizes > _MOST_TO_ENUMERATE, values, 2 * values)
-        return float(
-            total + sum(values[i] * both_ways[near].sum() for i, near in self._large.items())
-        )
-
-    def variance(self, correct: Floats, total: Floats) -> tuple[float, float] | None:
-        """V and the t quantile, or None when too few subjects take part to tell."""
-        n = len(np.unique(self._subject[total[self._scene] > 0]))
-        if n < _FEWEST_SUBJECTS:
+    def spread(self, correct: Floats, total: Floats) -> tuple[float, float] | None:
+        """The variance of the number correct, and the t quantile; None for too few subjects."""
+        n, largest = int(np.count_nonzero(self._by_subject(total))), self._sizes[total > 0].max()
+        if n < max(_FEWEST_SUBJECTS, 2 * largest):
             return None
         items = total.sum()
         residual = (correct * items - correct.sum() * total) / items  # exactly 0 when all agree
-        factor = n * (n - 1) / ((n - 2) * (n - 3))
-        spread = max(self.shared_sum(residual) * factor, (residual**2).sum())
-        return float(spread / items**2), float(stdtrit(n - 1, 0.975))
+        if largest == 1:
+            spread = self._shared_sum(residual) * n / (n - 1)
+        elif largest == 2:
+            spread = self._shared_sum(residual) * n * (n - 1) / ((n - 2) * (n - 3))
+        else:
+            spread = self._crowd_spread(residual, total)
+        return float(max(spread, residual @ residual)), float(stdtrit(n - 1, 0.975))
+
+    def _by_subject(self, values: Floats) -> Floats:
+        return np.bincount(self._subject, values[self._scene]).astype(np.float64)
+
+    def _shared_sum(self, residual: Floats) -> float:
+        """Σ rᵢrⱼ over ordered pairs of scenes that share a subject, without listing the pairs."""
+        couple = self._is_couple
+        counted_twice = sum_by(self._meeting[couple], residual[self._meeting_scene[couple]])[1]
+        return float((self._by_subject(residual) ** 2).sum() - (counted_twice**2).sum())
+
+    def _crowd_spread(self, residual: Floats, total: Floats) -> float:
+        """In crowds most scenes share someone, and the sum over such pairs is mostly noise.
+
+        So a scene's residual is taken to be its subjects' effects, times its items a person,
+        plus noise for each item. The sums of squares by subject and by scene are then mixed so
+        that their expectation is the variance wanted, whatever the size of the two parts.
+        """
+        items, weight = total.sum(), total / self._sizes
+        subject_items, reach = self._by_subject(total), self._by_subject(weight)
+        effects = reach @ reach
+        meetings = sum_by(self._meeting, weight[self._meeting_scene])[1]
+        items_reach = np.bincount(self._scene, subject_items[self._subject])
+        scene_reach = weight * np.bincount(self._scene, reach[self._subject])
+
+        # What each sum of squares is expected to be for a unit of either variance, given that
+        # residuals are measured from the observed accuracy.
+        expected = np.array(
+            [
+                [
+                    meetings @ meetings
+                    - 2 * (items_reach @ scene_reach) / items
+                    + (subject_items @ subject_items) * effects / items**2,
+                    subject_items.sum() - (subject_items @ subject_items) / items,
+                ],
+                [
+                    weight @ total
+                    - 2 * (total @ scene_reach) / items
+                    + (total @ total) * effects / items**2,
+                    items - (total @ total) / items,
+                ],
+            ]
+        )
+        per_subject, per_scene = np.linalg.lstsq(expected.T, [effects, items], rcond=1e-9)[0]
+        return float(
+            per_subject * (self._by_subject(residual) ** 2).sum()
+            + max(per_scene, _NOISE_TAKEN_OFF * per_scene) * (residual @ residual)
+        )
 
 
 def accuracy_interval(casts: Casts, correct: Floats, total: Floats) -> tuple[float, float]:
     """`correct` and `total` have a value for each scene."""
-    found = casts.variance(correct, total)
+    found = casts.spread(correct, total)
     if found is None:
         return 0.0, 1.0
-    variance, t = found
-    p = float(correct.sum() / total.sum())
-    size = p * (1 - p) / variance if variance else float(total.sum())
+    (spread, t), items = found, float(total.sum())
+    p = float(correct.sum()) / items
+    size = p * (1 - p) * items**2 / spread if spread else items
     centre = (p + t * t / (2 * size)) / (1 + t * t / size)
     half = t * math.sqrt(p * (1 - p) / size + (t / (2 * size)) ** 2) / (1 + t * t / size)
     return max(0.0, min(p, centre - half)), min(1.0, max(p, centre + half))
@@ -76,10 +106,11 @@ def accuracy_interval(casts: Casts, correct: Floats, total: Floats) -> tuple[flo
 
 def difference_interval(casts: Casts, gain: Floats, total: Floats) -> tuple[float, float]:
     """`gain` is one method's correct items less the other's, for each scene."""
-    found = casts.variance(gain, total)
+    found = casts.spread(gain, total)
     if found is None:
         return -1.0, 1.0
-    variance, t = found
-    difference = float(gain.sum() / total.sum())
-    half = t * math.sqrt(variance)
+    (spread, t), items = found, float(total.sum())
+    difference = float(gain.sum()) / items
+    # Two methods that happen to agree on every item are not thereby shown to be equal.
+    half = t * math.sqrt(max(spread, _FEWEST_DISAGREEMENTS)) / items
     return max(-1.0, difference - half), min(1.0, difference + half)

@@ -2,6 +2,7 @@
 
 from itertools import cycle, product
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -10,7 +11,13 @@ from mupeg_eval.render.report_tables import BIN_LABELS, Named
 
 _COLOURS = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#444444"]
 _SUFFIXES = {".png": {}, ".svg": {"Date": None}, ".pdf": {"CreationDate": None}}
-_PLAIN_TEXT = {"text.parse_math": False, "text.usetex": False, "svg.fonttype": "none"}
+_SETTINGS: dict[Any, Any] = {
+    "text.parse_math": False,  # a $ in a name is just a $
+    "text.usetex": False,
+    "font.size": 11,
+    "svg.fonttype": "none",
+    "svg.hashsalt": "mupeg",
+}
 
 
 def plot_overlap(named: Named, title: str, path: Path) -> None:
@@ -29,7 +36,7 @@ def plot_overlap(named: Named, title: str, path: Path) -> None:
     except ModuleNotFoundError:
         raise InputError("plots need Matplotlib. Run: pip install matplotlib") from None
 
-    with matplotlib.rc_context({**_PLAIN_TEXT, "svg.hashsalt": "mupeg", "font.size": 11}):
+    with matplotlib.rc_context(_SETTINGS):
         figure = Figure(figsize=(6.4, 3.9 + 0.25 * len(curves)), layout="constrained")
         axes = figure.add_subplot()
         looks = cycle(product(["o-", "s--", "^:"], _COLOURS))
@@ -38,7 +45,7 @@ def plot_overlap(named: Named, title: str, path: Path) -> None:
             accuracy, low, high = (
                 100 * np.array([[count.accuracy, count.low, count.high] for count in bins], float).T
             )
-            # Curves stand side by side within a bin, so that their intervals do not hide each other.
+            # Side by side within a bin, so that intervals do not hide each other.
             across = np.arange(len(bins)) + 0.4 * ((index + 0.5) / len(curves) - 0.5)
             axes.vlines(across, low, high, colors=colour, alpha=0.45)
             handles += axes.plot(across, accuracy, form, color=colour, markersize=5, clip_on=False)

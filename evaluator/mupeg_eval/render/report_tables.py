@@ -9,9 +9,12 @@ Named = Sequence[tuple[str, Report]]
 BIN_LABELS = [f"{low}-{low + 10}" for low in range(0, 100, 10)]
 
 
+def label(name: str | None, baseline: bool) -> str:
+    return (name or "submission") + (" (baseline)" if baseline else "")
+
+
 def with_baselines(report: Report) -> Named:
-    baselines = [(f"{baseline.name} (baseline)", baseline) for baseline in report.baselines]
-    return [(report.name or "submission", report), *baselines]
+    return [(label(it.name, it is not report), it) for it in (report, *report.baselines)]
 
 
 def describe_board(edition: str | None, split: str | None, inputs: str) -> str:
@@ -50,7 +53,9 @@ def _paper_table(named: Named, board: str) -> TextTable:
     ]
     headers: list[str | Cell] = ["method", "level", *(Cell(v, kind) for kind, v in columns)]
     people, scenes = (count.total if count else 0 for count in (report.subject, report.group))
-    footer = [f"{people:,} people in {scenes:,} scenes; {report.unanswered:,} scenes unanswered."]
+    footer = [
+        f"People: {people:,}. Scenes: {scenes:,}, of which unanswered: {report.unanswered:,}."
+    ]
     if report.agreement and report.agreement.tracks:
         footer.append(
             f"All windows agree on {percent(report.agreement.share)}% "
@@ -84,15 +89,11 @@ def _people_table(named: Named) -> TextTable:
 def _bin_table(named: Named, kind: str) -> TextTable:
     binned = [(name, getattr(it, kind)) for name, it in named if getattr(it, kind)]
     rows = [
-        [label, f"{counts[0].total:,}", *(_one_line(count_cell(count)) for count in counts)]
-        for label, *counts in zip(BIN_LABELS, *(bins for _, bins in binned), strict=True)
+        [span, f"{counts[0].total:,}", *(count_cell(count).one_line() for count in counts)]
+        for span, *counts in zip(BIN_LABELS, *(bins for _, bins in binned), strict=True)
     ]
     headers = [f"{kind}, %", "windows", *(name for name, _ in binned)]
     return TextTable(f"Window accuracy by {kind}, % [95% interval]", headers, rows)
-
-
-def _one_line(cell: Cell) -> str:
-    return f"{cell.text} {cell.detail}".strip()
 
 
 def tracking_table(named: Named, title: str) -> TextTable:

@@ -21,6 +21,9 @@ class Cell:
     text: str
     detail: str = ""
 
+    def one_line(self) -> str:
+        return f"{self.text} {self.detail}".strip()
+
 
 @dataclass(frozen=True)
 class TextTable:
@@ -68,10 +71,12 @@ def _terminal(table: TextTable) -> str:
     return "\n".join([printable(table.title), "", grid, *map(printable, table.footer)])
 
 
+# Markup, then what would make a link, a mention or an emoji. Brackets alone make nothing.
+_MARKDOWN = re.compile(r"[\\`*_|~$#]|(?<=\])[(\[]|(?<=www)\.|@|:(?=\S)")
+
+
 def _markdown_text(text: str) -> str:
-    # The last three stop bare addresses, mentions and :emoji: from becoming something else.
-    marked = re.sub(r"[\\`*_|~$#\]]|\[(?![-+\d])|(?<=www)\.|@|:(?=\S)", r"\\\g<0>", text)
-    return html.escape(re.sub(r"(?<=\d)\\\]$", "]", marked), quote=False)
+    return _MARKDOWN.sub(r"\\\g<0>", html.escape(text, quote=False))
 
 
 def _markdown(table: TextTable) -> str:
@@ -82,8 +87,7 @@ def _markdown(table: TextTable) -> str:
 _LATEX = str.maketrans(
     {
         **{char: "\\" + char for char in "#$%&_{}"},
-        # After \\, a bare [ or * would be read as its argument.
-        **{char: "{" + char + "}" for char in "[]*`"},
+        "`": r"\textasciigrave{}",
         "\\": r"\textbackslash{}",
         "^": r"\textasciicircum{}",
         "~": r"\textasciitilde{}",
@@ -99,7 +103,8 @@ def _latex(table: TextTable) -> str:
         return text.translate(_LATEX)
 
     caption = escape(printable(" ".join([table.title + ".", *table.footer])))
-    grid = _grid(table, "latex_raw", escape)
+    # A row that began with [ or * would be read as an argument of the \\ before it.
+    grid = re.sub(r"(?m)^ *(?=[\[*])", "{}", _grid(table, "latex_raw", escape))
     return f"\\begin{{table}}\n\\caption{{{caption}}}\n{grid}\n\\end{{table}}"
 
 

@@ -1,0 +1,106 @@
+"""Checks a submission and stores it as an entry."""
+
+import shutil
+import tempfile
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from mupeg_eval.errors import InputError, quoted
+from mupeg_eval.files import PathLike, writing
+from mupeg_eval.leaderboard.boards import write_baseline_scores
+from mupeg_eval.leaderboard.entries import (
+    check_complete,
+    check_not_a_baseline_name,
+    entry_folder,
+    find_root,
+    official_target,
+)
+from mupeg_eval.outcome import judge
+from mupeg_eval.predictions import PREDICTION_COLUMNS, PREDICTION_OPTIONAL, Predictions
+from mupeg_eval.report import Report
+from mupeg_eval.rows import write_rows
+from mupeg_eval.scoring import make_report
+from mupeg_eval.submission import Submission, open_bundle, read_submission
+from mupeg_eval.tracks import TRACK_COLUMNS, Tracks
+from mupeg_eval.truth import Truth
+
+
+def submit(
+    source: PathLike, root: Path | None = None, *, baseline: bool = False, overwrite: bool = False
+) -> tuple[Path, Report]:
+    """Returns the entry's folder, and the report that the leaderboard will compute for it."""
+    root = find_root(root)
+    if {"site-packages", "dist-packages"} & set(root.resolve().parts):
+        raise InputError(
+            "entries go into a clone of the project, for a pull request. "
+            "Run this in the clone, or give it with --root."
+        )
+    bundle = open_bundle(source)
+    check_complete(bundle, baseline)
+    method = bundle.method
+    if baseline and not method.baseline:
+        raise InputError(f"{bundle.name} was not written by `mupeg baseline`. Drop --baseline.")
+    if not baseline:
+        check_not_a_baseline_name(root, bundle)
+    target = official_target(root, str(method.edition), str(method.split))
+    submission = read_submission(bundle, target.truth)
+    report = make_report(submission, judge(submission, target.truth), target)
+
+    folder = entry_folder(root, method, baseline)
+    if folder.exists() and not overwrite:
+        raise InputError(
+            f"{folder} already holds an entry called {quoted(str(method.name))}. "
+            "Choose another name, or add --replace if that entry is yours."
+        )
+    stored = replace(submission, method=replace(method, baseline=baseline or None))
+    with tempfile.TemporaryDirectory(prefix=".", dir=root) as scratch:
+        draft, earlier = Path(scratch, "new"), Path(scratch, "earlier")
+        _write_entry(draft, stored, target.truth)
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        if folder.exists():
+            shutil.move(folder, earlier)
+        shutil.move(draft, folder)
+    if baseline:
+        write_baseline_scores(root, target.edition)
+    return folder, report
+
+
+def _write_entry(folder: Path, submission: Submission, truth: Truth) -> None:
+    """Only what scoring reads is kept, in one form and order, whatever form it came in."""
+    with writing(folder / "method.toml") as stream:
+        stream.write(submission.method.to_toml())
+    if submission.predictions is not None:
+        _write_predictions(folder / "predictions.csv.gz", submission.predictions, truth)
+    if submission.tracks is not None:
+        _write_tracks(folder / "tracks.csv.gz", submission.tracks, truth)
+
+
+def _write_predictions(path: Path, rows: Predictions, truth: Truth) -> None:
+    columns = [
+        np.array(truth.scenes, object)[rows.scene],
+        np.array(truth.gallery, object)[rows.subject],
+        np.where(rows.track < 0, "", np.append(rows.roster.number, 0).astype(object)[rows.track]),
+        np.where(rows.start < 0, "", rows.start.astype(object)),
+        np.where(np.isnan(rows.score), "", rows.score.astype(object)),
+    ]
+    order = np.lexsort((rows.score, rows.subject, rows.start, rows.track, rows.scene))
+    with writing(path) as stream:
+        write_rows(
+            stream, PREDICTION_COLUMNS + PREDICTION_OPTIONAL, np.column_stack(columns)[order]
+        )
+
+
+def _write_tracks(path: Path, tracks: Tracks, truth: Truth) -> None:
+    order = tracks.by_track[0]
+    track = tracks.track[order]
+    rows = zip(
+        (truth.scenes[scene] for scene in tracks.roster.scene[track].tolist()),
+        tracks.frame[order].tolist(),
+        tracks.roster.number[track].tolist(),
+        *tracks.box[order].T.tolist(),
+        strict=True,
+    )
+    with writing(path) as stream:
+        write_rows(stream, TRACK_COLUMNS, rows)
