@@ -1,1 +1,24 @@
-"""Loads the benchmark's editions."""
+"""Loads the benchmark's editions. Names are imported on first use, to keep the command quick."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from mupeg_bench.batching import collate
+    from mupeg_bench.fetching import fetch
+    from mupeg_bench.scenes import load
+    from mupeg_bench.views.dataset import windows
+
+__all__ = ["collate", "fetch", "load", "windows"]
+_MODULES = {
+    "collate": "batching",
+    "fetch": "fetching",
+    "load": "scenes",
+    "windows": "views.dataset",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)

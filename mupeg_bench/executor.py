@@ -1,0 +1,117 @@
+"""Runs tasks in this process, in a local pool, or on a Dask cluster."""
+
+import os
+import threading
+import time
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import BrokenExecutor, Executor, Future
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import TypeVar
+
+from tqdm import tqdm
+
+from mupeg_bench.extras import require
+from mupeg_eval.errors import InputError
+
+Task = TypeVar("Task")
+Result = TypeVar("Result")
+
+_ONE_THREAD = dict.fromkeys(
+    ["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"], "1"
+)
+
+
+@dataclass(frozen=True)
+class Workers:
+    executor: Executor | None = None  # None works in this process
+    count: int = 1
+
+    def map(
+        self, work: Callable[[Task], Result], tasks: Sequence[Task], label: str
+    ) -> Iterator[Result]:
+        """Yield results in the tasks' order, with a progress bar on standard error."""
+        if tasks:
+            yield from tqdm(self._results(work, tasks), label, len(tasks), mininterval=0.5)
+
+    def _results(self, work: Callable[[Task], Result], tasks: Sequence[Task]) -> Iterator[Result]:
+        if self.executor is None:
+            yield from map(work, tasks)
+            return
+        # A short queue keeps memory flat, however many tasks there are.
+        queue: deque[Future[Result]] = deque()
+        try:
+            for task in tasks:
+                queue.append(self.executor.submit(work, task))
+                if len(queue) > 4 * self.count:
+                    yield queue.popleft().result()
+            while queue:
+                yield queue.popleft().result()
+        except BrokenExecutor as error:
+            raise InputError(
+                "A worker was killed, most often for lack of memory. Run the command again with "
+                "fewer --workers."
+            ) from error
+        finally:
+            for future in queue:
+                future.cancel()
+
+
+@contextmanager
+def open_workers(count: int | None = None, scheduler: str | None = None) -> Iterator[Workers]:
+    """`count` local processes (by default one a core), or the Dask cluster at `scheduler`."""
+    if scheduler is not None:
+        with _cluster(scheduler) as workers:
+            yield workers
+        return
+    # loky, unlike multiprocessing, does not run the caller's script again in each worker.
+    import loky
+
+    count = loky.cpu_count() if count is None else count
+    if count < 1:
+        raise InputError(f"The number of workers must be 1 or more, not {count}.")
+    if count == 1:
+        yield Workers()
+        return
+    pool = loky.ProcessPoolExecutor(
+        count, initializer=_end_with_parent, initargs=(os.getpid(),), env=_ONE_THREAD
+    )
+    try:
+        yield Workers(pool, count)
+    except BaseException:
+        pool.shutdown(kill_workers=True)
+        raise
+    pool.shutdown()
+
+
+@contextmanager
+def _cluster(scheduler: str) -> Iterator[Workers]:
+    require("dask", "distributed")
+    from distributed import Client
+
+    try:
+        client = Client(scheduler, timeout=10, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise InputError(
+            f"No Dask scheduler answers at {scheduler} ({error}). Give the address that "
+            "`dask scheduler` printed."
+        ) from error
+    with client:
+        threads = sum(client.nthreads().values())
+        if not threads:
+            raise InputError(f"The cluster has no workers. Start one: dask worker {scheduler}")
+        yield Workers(client.get_executor(pure=False), threads)
+
+
+def _end_with_parent(parent: int) -> None:
+    """A worker of a killed build would otherwise wait for tasks for ever."""
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(0.2)
+        os._exit(1)
+
+    # Windows never re-parents a process, and its launcher may stand between the two.
+    if os.name == "posix":
+        threading.Thread(target=watch, daemon=True).start()

@@ -1,0 +1,14 @@
+"""Names the extra that a command lacks."""
+
+from importlib.util import find_spec
+
+from mupeg_eval.errors import InputError
+
+
+def require(extra: str, *modules: str) -> None:
+    missing = [module for module in modules if find_spec(module) is None]
+    if missing:
+        raise InputError(
+            f"This needs {' and '.join(missing)}, from the `{extra}` extra. In a clone of "
+            f'mupeg-bench, run: pip install ".[{extra}]"'
+        )

@@ -1,0 +1,42 @@
+"""Reduces a noisy foreground mask to the one person in it."""
+
+import cv2
+import numpy as np
+
+from mupeg_bench.patch import NOBODY, Mask, Patch, crop_mask
+
+
+def main_figure(mask: Patch, reach: tuple[int, int], least_area: int) -> Patch:
+    """The largest cluster of blobs, which join across gaps under `reach` (width, height).
+
+    A body that a pale belt cuts in two stays whole, and speckle elsewhere goes.
+    """
+    if not mask.data.size:
+        return NOBODY
+    kernel = np.ones((reach[1] | 1, reach[0] | 1), np.uint8)
+    _, clusters = cv2.connectedComponents(cv2.dilate(mask.data.view(np.uint8), kernel))
+    areas = np.bincount(clusters[mask.data])
+    if areas.max() < least_area:
+        return NOBODY
+    return crop_mask(mask.data & (clusters == areas.argmax()), mask.left, mask.top)
+
+
+def without_specks(mask: Mask, least_area: int) -> Mask:
+    _, blobs, stats, _ = cv2.connectedComponentsWithStats(mask.view(np.uint8))
+    return np.asarray(mask & (stats[:, cv2.CC_STAT_AREA] >= least_area)[blobs])
+
+
+def without_holes(mask: Mask, least_area: int) -> Mask:
+    """Fill enclosed gaps under `least_area`; the larger ones are between limbs."""
+    outside = np.pad(~mask, 1, constant_values=True).view(np.uint8)
+    _, gaps, stats, _ = cv2.connectedComponentsWithStats(outside, connectivity=4)
+    small = stats[:, cv2.CC_STAT_AREA] < least_area
+    small[gaps[0, 0]] = False
+    return np.asarray(mask | small[gaps[1:-1, 1:-1]])
+
+
+def morphed(mask: Mask, operation: int, width: int, height: int) -> Mask:
+    """OpenCV's morphology with a rectangle, taking all beyond the mask's edges to be empty."""
+    padded = np.pad(mask, ((height, height), (width, width))).view(np.uint8)
+    result = cv2.morphologyEx(padded, operation, np.ones((height, width), np.uint8))
+    return np.asarray(result[height:-height, width:-width] > 0)

@@ -1,0 +1,120 @@
+"""Reads source footage: a video file, or a folder with one image a frame."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+import av
+import cv2
+import numpy as np
+
+from mupeg_bench.patch import Image
+from mupeg_eval.errors import InputError
+
+IMAGE_SUFFIXES = {".png", ".jpg", ".jpeg", ".bmp", ".tif", ".tiff", ".pgm", ".ppm", ".webp"}
+MAX_PIXELS = 4096 * 2160
+
+
+def read_frames(path: Path, grey: bool = False) -> Iterator[Image]:
+    """Yield RGB or grey frames. Containers' frame counts and seeking are not relied on."""
+    if not _is_video(path):
+        files = frame_files(path) if path.is_dir() else [path]
+        if not files:
+            raise InputError(f"{path} holds no images. Put the walk's frames directly in it.")
+        frames = (read_image(file, grey) for file in files)
+    else:
+        frames = (frame for frame in _read_video(path, grey))
+    shape = None
+    for index, frame in enumerate(frames):
+        shape = shape or frame.shape
+        if shape[0] * shape[1] > MAX_PIXELS:
+            raise InputError(f"{path} has frames larger than 4096×2160. Scale it down.")
+        if frame.shape != shape:
+            raise InputError(
+                f"{path}: frame {index} is {frame.shape[1]}×{frame.shape[0]}, but the first is "
+                f"{shape[1]}×{shape[0]}. Give whole frames of one size, not crops."
+            )
+        yield frame
+
+
+def frame_rate(path: Path) -> float | None:
+    """None for images, which state no rate."""
+    if not _is_video(path):
+        return None
+    with _open_video(path) as container:
+        stream = container.streams.video[0]
+        rate = stream.average_rate or stream.guessed_rate
+    return float(rate) if rate else None
+
+
+def _is_video(path: Path) -> bool:
+    return not path.is_dir() and path.suffix.lower() not in IMAGE_SUFFIXES
+
+
+def frame_files(folder: Path) -> list[Path]:
+    """A folder's images, with `2.png` before `10.png`."""
+    images = [
+        path
+        for path in folder.iterdir()
+        if path.suffix.lower() in IMAGE_SUFFIXES and not path.name.startswith(".")
+    ]
+    return sorted(images, key=lambda path: (_numbered(path.stem.lower()), path.name))
+
+
+def _numbered(name: str) -> list[int | str]:
+    return [int(part) if i % 2 else part for i, part in enumerate(re.split(r"(\d+)", name))]
+
+
+def read_image(path: Path, grey: bool = False) -> Image:
+    content = np.fromfile(path, np.uint8)
+    mode = cv2.IMREAD_GRAYSCALE if grey else cv2.IMREAD_COLOR_RGB
+    image = cv2.imdecode(content, mode) if content.size else None
+    if image is None:
+        raise _undecodable(path, "it is not an image")
+    return np.asarray(image, np.uint8)
+
+
+def _open_video(path: Path) -> av.container.InputContainer:
+    try:
+        # The prefix keeps a name such as `take:1.avi` from being read as a protocol.
+        container = av.open(f"file:{path}", "r", metadata_errors="replace")
+    except av.FFmpegError as error:
+        raise _undecodable(path, str(error.strerror)) from error
+    if not container.streams.video:
+        container.close()
+        raise _undecodable(path, "it holds no video")
+    return container
+
+
+def _read_video(path: Path, grey: bool) -> Iterator[Image]:
+    with _open_video(path) as container:
+        stream = container.streams.video[0]
+        stream.codec_context.thread_count = 1
+        # The same pixels on every processor, so that the boxes can agree too.
+        stream.codec_context.options = {"flags": "+bitexact", "idct": "simple"}
+        reformatter = av.video.reformatter.VideoReformatter()
+        packets = decoded = 0
+        seconds = 0.0
+        try:
+            for packet in container.demux(stream):
+                packets += bool(packet.size)
+                for frame in packet.decode():
+                    if frame.is_corrupt or packet.is_corrupt:
+                        raise _undecodable(path, f"frame {decoded} is damaged")
+                    decoded += 1
+                    seconds = max(seconds, frame.time or 0.0)
+                    converted = reformatter.reformat(
+                        frame, format="gray" if grey else "rgb24", threads=1
+                    )
+                    upright = np.rot90(converted.to_ndarray(), round(frame.rotation / 90))
+                    yield np.ascontiguousarray(upright, np.uint8)
+        except av.FFmpegError as error:
+            raise _undecodable(path, f"{error.strerror} at frame {decoded}") from error
+        # An AVI counts the frames that its camera dropped, which leave only a gap in the times.
+        reached = max(packets, round(seconds * float(stream.average_rate or 0)) + 1)
+        if not decoded or reached < stream.frames - 1:
+            raise _undecodable(path, f"it ends after {decoded} of {stream.frames} frames")
+
+
+def _undecodable(path: Path, reason: str) -> InputError:
+    return InputError(f"{path} cannot be decoded: {reason}. Replace it with a whole copy.")

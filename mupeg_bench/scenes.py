@@ -1,0 +1,135 @@
+"""Scenes as a method may see them: only what its tier allows."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, overload
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mupeg_bench.edition import Edition, EditionName
+from mupeg_bench.fetching import obtain
+from mupeg_bench.patch import Image, Patch, crop_mask
+from mupeg_bench.store.shard import SceneHeader, StoredScene
+from mupeg_eval.errors import InputError
+
+TIERS = ("video", "masks", "boxes")
+
+
+@dataclass(frozen=True)
+class Scene:
+    """One scene at one tier. Nothing is decoded until it is asked for."""
+
+    _stored: StoredScene
+    inputs: str
+
+    @cached_property
+    def _header(self) -> SceneHeader:
+        return self._stored.header()
+
+    @property
+    def id(self) -> str:
+        return self._stored.id
+
+    @property
+    def people(self) -> int:
+        return len(self._header.tracks)
+
+    @property
+    def shape(self) -> tuple[int, int, int]:
+        """Frames, height and width."""
+        return self._header.frames, self._header.height, self._header.width
+
+    @property
+    def fps(self) -> float:
+        return self._header.fps
+
+    def video(self, start: int = 0, stop: int | None = None) -> Image:
+        if not 0 <= start < self._header.frames or (stop is not None and stop <= start):
+            raise InputError(
+                f"Scene {self.id} has frames 0 to {self._header.frames - 1}, so none from "
+                f"{start} up to {stop}."
+            )
+        return self._stored.video(start, stop)
+
+    def masks(self) -> dict[int, dict[int, Patch]]:
+        """Visible masks by track and frame. A person who is wholly hidden has an empty one."""
+        self._allow("masks")
+        # They are stored cut to the true boxes, which this tier must not see.
+        return {
+            track: {frame: crop_mask(it.data, it.left, it.top) for frame, it in masks.items()}
+            for track, masks in self._stored.masks("visible").items()
+        }
+
+    def boxes(self) -> NDArray[np.int32]:
+        """True tracks, as rows of frame, track, left, top, width, height."""
+        self._allow("boxes")
+        return self._stored.tracks()
+
+    def as_item(self) -> dict[str, Any]:
+        item: dict[str, Any] = {"scene": self.id, "people": self.people, "video": self.video()}
+        if self.inputs == "video":
+            return item
+        tracks = item["tracks"] = np.array(self._header.tracks)
+        present = item["present"] = np.zeros((self.people, self.shape[0]), np.bool_)
+        if self.inputs == "masks":
+            item["masks"] = np.zeros((self.people, *self.shape), np.bool_)
+            for person, masks in enumerate(self._stored.masks("visible").values()):
+                for frame, mask in masks.items():
+                    present[person, frame] = True
+                    item["masks"][person, frame][mask.region] = mask.data
+        else:
+            rows = self.boxes()
+            where = np.searchsorted(tracks, rows[:, 1]), rows[:, 0]
+            item["boxes"] = np.zeros((*present.shape, 4), np.int32)
+            present[where], item["boxes"][where] = True, rows[:, 2:]
+        return item
+
+    def _allow(self, tier: str) -> None:
+        if self.inputs != tier:
+            raise InputError(f"Tier {self.inputs} gets no {tier}. Load with inputs={tier!r}.")
+
+
+class Scenes(Sequence[dict[str, Any]]):
+    """A map-style dataset of one split. It holds no open file, so it forks and pickles."""
+
+    def __init__(self, edition: Edition, split: str, inputs: str, labels: bool) -> None:
+        self.edition, self.split, self.inputs = edition, split, inputs
+        self._stored = edition.scenes(split)
+        self.subjects: dict[str, dict[int, str]] | None = None  # by scene and track
+        if labels or edition.split(split).role != "probe":
+            self.subjects = {}
+            for (scene, track), subject in sorted(edition.subjects(split).items()):
+                self.subjects.setdefault(scene, {})[track] = subject
+
+    def __len__(self) -> int:
+        return len(self._stored)
+
+    def scene(self, index: int) -> Scene:
+        """A scene to read in parts, such as a few frames or masks without video."""
+        return Scene(self._stored[index], self.inputs)
+
+    @overload
+    def __getitem__(self, index: int) -> dict[str, Any]: ...
+    @overload
+    def __getitem__(self, index: slice) -> list[dict[str, Any]]: ...
+    def __getitem__(self, index: int | slice) -> dict[str, Any] | list[dict[str, Any]]:
+        if isinstance(index, slice):
+            return [self[each] for each in range(len(self))[index]]
+        item = self.scene(index).as_item()
+        if self.subjects is not None:
+            item["subjects"] = list(self.subjects[item["scene"]].values())
+        return item
+
+
+def load(
+    edition: EditionName, split: str = "pair", inputs: str = "video", labels: bool = False
+) -> Scenes:
+    """The scenes of a split, made or fetched first if they are missing and can be.
+
+    Training and gallery splits come with `subjects`; the others only with `labels=True`.
+    """
+    if inputs not in TIERS:
+        raise InputError(f"inputs must be one of {', '.join(TIERS)}, not {inputs!r}.")
+    return Scenes(obtain(edition, [split]), split, inputs, labels)

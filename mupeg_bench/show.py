@@ -1,0 +1,78 @@
+"""Draws a scene's boxes, masks and labels, as a contact sheet and an MP4."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from mupeg_bench import video
+from mupeg_bench.drawing import COLOURS, contact_sheet, label, tint, write_image
+from mupeg_bench.edition import EditionName, edition_folder
+from mupeg_bench.fetching import obtain
+from mupeg_bench.files import whole_file
+from mupeg_bench.patch import Image
+from mupeg_bench.store.manifest import MANIFEST, Manifest
+from mupeg_bench.store.shard import StoredScene
+from mupeg_eval.errors import InputError
+
+_SHEET_FRAMES, _SHEET_COLUMNS, _LEAST_WIDTH = 12, 4, 480
+
+
+def show(edition: EditionName, scene: str | None, split: str | None, out: Path) -> list[Path]:
+    """Show `scene`, an id or a position in the split; by default the first."""
+    split = split or _split_of(edition, scene)
+    opened = obtain(edition, [split])
+    stored = _find(opened.scenes(split), scene or "0", split)
+    subjects = opened.subjects(split) if opened.split(split).truth else {}
+    header = stored.header()
+    names = {
+        track: f"{track} {subjects.get((stored.id, track), '')}".strip() for track in header.tracks
+    }
+    frames = _annotate(stored, names)
+    sheet, film = out / f"{stored.id}.png", out / f"{stored.id}.mp4"
+    picks = np.linspace(0, len(frames) - 1, _SHEET_FRAMES + 2).round().astype(int)[1:-1]
+    write_image(sheet, contact_sheet([frames[pick] for pick in picks], _SHEET_COLUMNS))
+    with whole_file(film) as partial:
+        partial.write_bytes(video.encode(frames, header.fps, video.PLAYBACK))
+    return [sheet, film]
+
+
+def _split_of(edition: EditionName, scene: str | None) -> str:
+    folder = edition_folder(edition)
+    splits = Manifest.read(folder).splits if (folder / MANIFEST).exists() else {}
+    holders = (n for n, it in splits.items() if any(scene in shard.scenes for shard in it.shards))
+    return next(holders, "pair")
+
+
+def _find(scenes: Sequence[StoredScene], wanted: str, split: str) -> StoredScene:
+    for position, scene in enumerate(scenes):
+        if wanted in (scene.id, str(position)):
+            return scene
+    raise InputError(
+        f"{split} has no scene {wanted!r}. Give an id, such as {scenes[0].id}, or a position from "
+        f"0 to {len(scenes) - 1}."
+    )
+
+
+def _annotate(stored: StoredScene, names: dict[int, str]) -> list[Image]:
+    header, masks = stored.header(), stored.masks("visible")
+    zoom = -(-_LEAST_WIDTH // header.width)
+    frames = []
+    for index, frame in enumerate(stored.video()):
+        people = [
+            (names[track], COLOURS[person % len(COLOURS)], masks[track][index])
+            for person, track in enumerate(header.tracks)
+            if index in masks[track]
+        ]
+        for _, colour, mask in people:
+            tint(frame, mask, colour)
+        image = np.ascontiguousarray(frame.repeat(zoom, axis=0).repeat(zoom, axis=1))
+        for person, (name, colour, mask) in enumerate(people):
+            left, top, width, height = (zoom * value for value in mask.box)
+            cv2.rectangle(image, (left, top, width, height), colour)
+            # Above and below in turn, so that people who overlap keep both labels.
+            label(image, name, left, top + height if person % 2 else top - 16, colour)
+        label(image, f"frame {index}  {header.direction}  {header.scenario}", 0, 0)
+        frames.append(image)
+    return frames

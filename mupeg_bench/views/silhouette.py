@@ -1,0 +1,43 @@
+"""Aligned silhouettes: 64×44, scaled by the full body's height, and all walking to the right."""
+
+from collections.abc import Mapping
+
+import cv2
+import numpy as np
+
+from mupeg_bench.patch import Patch
+from mupeg_bench.scenes import Scene
+from mupeg_bench.views.body import estimate_body
+from mupeg_bench.views.view import FRAME_FACTS, TrackView, View
+
+HEIGHT, WIDTH = 64, 44
+
+
+def align_track(scene: Scene, track: int, masks: Mapping[int, Patch]) -> TrackView:
+    frames, _, frame_width = scene.shape
+    samples = np.zeros((frames, HEIGHT, WIDTH), np.uint8)
+    facts = np.zeros(frames, FRAME_FACTS)
+    facts["present"][list(masks)] = True
+    if body := estimate_body(masks, frames, frame_width):
+        facts["in_view"] = facts["present"] & body.in_view
+        for frame, mask in masks.items():
+            if not mask.data.size:
+                continue
+            facts["box"][frame] = mask.box
+            height = round(body.height[frame])
+            width = max(1, round(height * WIDTH / HEIGHT))
+            left = round(body.centre[frame] - width / 2)
+            canvas = Patch(left, round(body.top[frame]), np.zeros((height, width), np.uint8))
+            if (shared := canvas.under(mask)).size:
+                np.multiply(mask.under(canvas).view(np.uint8), 255, out=shared)
+            cv2.resize(canvas.data, (WIDTH, HEIGHT), samples[frame], interpolation=cv2.INTER_AREA)
+        if not body.heads_right:
+            samples = samples[:, :, ::-1]
+    return TrackView(scene.id, track, samples, facts)
+
+
+def _cut(scene: Scene) -> list[TrackView]:
+    return [align_track(scene, track, masks) for track, masks in scene.masks().items()]
+
+
+SILHOUETTE = View("silhouette", "masks", _cut, (HEIGHT, WIDTH))
