@@ -1,0 +1,60 @@
+"""Everything that a build will do, settled and checked before it starts."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from mupeg_bench.official import is_official
+from mupeg_bench.store.manifest import Manifest
+from mupeg_builders.pairing import plan_split, with_fresh_walks
+from mupeg_builders.recipe import Recipe, SplitPlan
+from mupeg_builders.scene_plan import ScenePlan, read_table
+from mupeg_builders.sources.source import Source, Walk
+from mupeg_eval.editions import bundled_folder
+from mupeg_eval.errors import InputError
+
+
+@dataclass(frozen=True)
+class Blueprint:
+    recipe: Recipe
+    source: Source
+    seed: int
+
+    @cached_property
+    def manifest(self) -> Manifest:
+        return Manifest(self.recipe.name, self.recipe.as_written, self.seed)
+
+    @cached_property
+    def walks(self) -> list[Walk]:
+        return self.source.walks()
+
+    def chosen(self, splits: Sequence[str] | None) -> list[str]:
+        available = list(self.recipe.splits)
+        if unknown := [name for name in splits or () if name not in [*available, "all"]]:
+            raise InputError(
+                f"{self.recipe.name} has no split {unknown[0]!r}. "
+                f"Choose from {', '.join(available)}."
+            )
+        return [name for name in available if not splits or name in splits or "all" in splits]
+
+    def scenes(self, split: str) -> list[ScenePlan]:
+        """An official edition's committed table, or else one drawn from the seed."""
+        if is_official(self.manifest):
+            table = bundled_folder(self.recipe.name) / "pairings" / f"{split}.csv"
+            if table.exists():
+                return read_table(table, self.walks)
+        scenes = plan_split(self.recipe, split, self.walks, self.seed)
+        plan = self.recipe.splits[split]
+        contest = self.source.simulated and self.seed != self.recipe.seed
+        # `original` and `solo` must show the same walks, and a contest withholds them.
+        return with_fresh_walks(scenes) if contest and _is_occluded(plan) else scenes
+
+    def gallery(self, split: str) -> list[str]:
+        """The subjects that an answer on this split may name."""
+        plan = self.recipe.splits[split]
+        role = "train" if plan.role == "train" else "gallery"
+        return sorted({w.subject for w in self.walks if (w.role, w.tuning) == (role, plan.tuning)})
+
+
+def _is_occluded(plan: SplitPlan) -> bool:
+    return plan.people[1] > 1 or plan.obstacles > 0

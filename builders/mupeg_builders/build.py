@@ -1,0 +1,170 @@
+"""Builds an edition: segments walks, composes scenes, packs shards, and last writes the manifest."""
+
+import json
+import shutil
+import sys
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from tqdm import tqdm
+
+from mupeg_bench.edition import Edition, named_folder, open_edition
+from mupeg_bench.executor import Workers, open_workers
+from mupeg_bench.files import digest_of, file_digest, write_json
+from mupeg_bench.official import disagreements, is_official
+from mupeg_bench.store.manifest import StoredSplit
+from mupeg_bench.store.workspace import Workspace, open_workspace
+from mupeg_builders.blueprint import Blueprint
+from mupeg_builders.packing import pack_split
+from mupeg_builders.quality import write_quality_report
+from mupeg_builders.recipe import parse_recipe, read_recipe
+from mupeg_builders.scene_plan import ScenePlan
+from mupeg_builders.sources.own import own_recipe
+from mupeg_builders.sources.registry import open_source
+from mupeg_builders.sources.source import Walk
+from mupeg_builders.stamps import check_present, stamp_recordings
+from mupeg_builders.tasks import RecordingTask, SceneJob, run_task
+from mupeg_eval.errors import InputError
+
+
+def build(
+    recipe: str | Path | Mapping[str, Any] | None = None,
+    source: Path | str | None = None,
+    out: Path | str | None = None,
+    *,
+    walks: Path | None = None,
+    splits: Sequence[str] | None = None,
+    seed: int | None = None,
+    segmenter: str | None = None,
+    weights: Path | None = None,
+    workers: int | None = None,
+    scheduler: str | None = None,
+) -> Edition:
+    """Build `splits` (by default all) of a recipe: a bundled name, a TOML file or its fields.
+
+    Running it again goes on from where it stopped, and replaces only what is missing or damaged.
+    """
+    written = read_recipe(recipe) if isinstance(recipe, str | Path) else recipe
+    if walks is not None:
+        if source is not None:
+            raise InputError("Give --source or --walks, not both.")
+        written, source = own_recipe(walks, written or {}), walks
+    if written is None:
+        raise InputError("Name a recipe (`mupeg list` has them), or give your footage as --walks.")
+    fields = dict(written)
+    if segmenter is not None:
+        fields["segmenter"] = segmenter
+    if weights is not None:
+        fields["segmenter_weights"] = file_digest(weights)
+    parsed = parse_recipe(fields)
+    seed = parsed.seed if seed is None else seed
+    location = None if source is None else Path(source).absolute()
+    blueprint = Blueprint(parsed, open_source(parsed, seed, location, weights), seed)
+    if out is None and not is_official(blueprint.manifest):
+        raise InputError("Only an official edition is kept by name. Give a folder with --out.")
+    folder = (named_folder(parsed.name) if out is None else Path(out)).absolute()
+    plans = {name: blueprint.scenes(name) for name in blueprint.chosen(splits)}
+    needed = _walks_in(scene for scenes in plans.values() for scene in scenes)
+    check_present(blueprint.source, needed)
+    blueprint.source.prepare(needed)
+    with open_workers(workers, scheduler) as pool:
+        stamps = stamp_recordings(blueprint.source, needed)
+        with open_workspace(folder, blueprint.manifest) as workspace:
+            _Build(blueprint, workspace, stamps, pool).run(plans)
+    return open_edition(folder)
+
+
+def _walks_in(scenes: Iterable[ScenePlan]) -> list[Walk]:
+    return list(dict.fromkeys(person.walk for scene in scenes for person in scene.people))
+
+
+class _Build:
+    def __init__(
+        self, blueprint: Blueprint, workspace: Workspace, stamps: dict[str, str], workers: Workers
+    ) -> None:
+        self.blueprint, self.workspace = blueprint, workspace
+        self.stamps, self.workers = stamps, workers
+
+    def run(self, plans: dict[str, list[ScenePlan]]) -> None:
+        sources = {name: self._stamp(name, _walks_in(scenes)) for name, scenes in plans.items()}
+        wanted = [name for name in plans if not self._is_finished(name, sources[name])]
+        packed = {name: split for name in wanted if (split := self._packed(name, sources[name]))}
+        jobs = {name: self._jobs(name, plans[name]) for name in wanted if name not in packed}
+        self._compose([job for each in jobs.values() for job in each if not job.path.exists()])
+        shutil.rmtree(self.workspace.scratch / "walks", ignore_errors=True)
+        for name in tqdm(jobs, "packing shards", disable=not jobs):
+            packed[name] = self._pack(name, jobs[name], sources[name])
+        if summary := write_quality_report(self.workspace):
+            print(summary, file=sys.stderr)
+        self.workspace.finish({name: packed[name] for name in wanted})
+
+    def _stamp(self, name: str, walks: Iterable[Walk]) -> str:
+        """Scratch files are named by all that they are made from, so none is ever stale."""
+        sources = sorted((walk.id, self.stamps[walk.id]) for walk in walks)
+        return digest_of(self.blueprint.manifest.identity, name, sources)
+
+    def _is_finished(self, name: str, source_digest: str) -> bool:
+        split = self.workspace.manifest.splits.get(name)
+        if split is not None and split.source_digest != source_digest:
+            raise InputError(
+                f"{self.workspace.folder} holds a {name} that was built from other source files. "
+                "Choose another folder with --out, or delete this one first."
+            )
+        return split is not None and not split.faults(self.workspace.folder, checksum=True)
+
+    def _packed(self, name: str, source_digest: str) -> StoredSplit | None:
+        """The split, if an interrupted run got as far as packing it."""
+        note = self.workspace.scratch / f"{source_digest}.json"
+        if not note.exists():
+            return None
+        split = StoredSplit.parse(name, json.loads(note.read_bytes()))
+        return None if split.faults(self.workspace.folder, checksum=True) else split
+
+    def _jobs(self, name: str, scenes: list[ScenePlan]) -> list[SceneJob]:
+        plan, folder = self.blueprint.recipe.splits[name], self.workspace.scratch / "scenes"
+        return [
+            SceneJob(scene, plan, folder / f"{self._stamp(scene.id, _walks_in([scene]))}.h5")
+            for scene in scenes
+        ]
+
+    def _compose(self, jobs: list[SceneJob]) -> None:
+        """Segment the recordings that have a walk to paste; then compose, a recording a task."""
+        pasted = dict.fromkeys(person.walk for job in jobs for person in job.scene.people[1:])
+        early = {walk.recording for walk in pasted}
+        keep: dict[str, list[Walk]] = defaultdict(list)
+        for walk in _walks_in(job.scene for job in jobs):
+            if walk.recording in early and not self._cutout(walk).exists():
+                keep[walk.recording].append(walk)
+        set_in: dict[str, list[SceneJob]] = defaultdict(list)
+        for job in jobs:
+            set_in[job.scene.background.recording].append(job)
+        self._run([self._task(walks, []) for walks in keep.values()], "cutting out walks")
+        self._run([self._task([], each) for each in set_in.values()], "composing scenes")
+
+    def _cutout(self, walk: Walk) -> Path:
+        return self.workspace.scratch / "walks" / f"{self._stamp('walk', [walk])}.npz"
+
+    def _task(self, keep: list[Walk], jobs: list[SceneJob]) -> RecordingTask:
+        walks = [*keep, *_walks_in(job.scene for job in jobs)]
+        cutouts = {walk.id: self._cutout(walk) for walk in walks}
+        source, order = self.blueprint.source.narrowed(walks), self.blueprint.recipe.order
+        return RecordingTask(source, order, self.workspace.scratch, cutouts, keep, jobs)
+
+    def _run(self, tasks: list[RecordingTask], label: str) -> None:
+        if faults := [fault for fault in self.workers.map(run_task, tasks, label) if fault]:
+            resume = "Then run the same command again: it keeps the work that is done."
+            raise InputError("\n".join([*dict.fromkeys(faults), resume]))
+
+    def _pack(self, name: str, jobs: list[SceneJob], source_digest: str) -> StoredSplit:
+        split = pack_split(self.workspace, name, jobs, self.blueprint.gallery(name), source_digest)
+        if faults := disagreements(self.blueprint.manifest, name, split):
+            raise InputError(
+                "\n".join([*faults, "Fetch it from a mirror, and report this as a fault of ours."])
+            )
+        write_json(self.workspace.scratch / f"{source_digest}.json", asdict(split))
+        for job in jobs:
+            job.path.unlink()
+        return split

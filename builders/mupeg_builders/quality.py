@@ -1,0 +1,95 @@
+"""Names the walks whose masks look wrong, with a contact sheet to judge them by."""
+
+import json
+import shutil
+from pathlib import Path
+
+import cv2
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+from numpy.typing import NDArray
+
+from mupeg_bench.drawing import COLOURS, contact_sheet, label, tint, write_image
+from mupeg_bench.files import digest_of, whole_file, write_json
+from mupeg_bench.footage import Footage
+from mupeg_bench.patch import Image
+from mupeg_bench.recordings import read_image
+from mupeg_bench.store.workspace import Workspace
+from mupeg_bench.views.dataset import WINDOW
+from mupeg_builders.sources.source import Walk
+from mupeg_eval.errors import printable
+
+_TILE, _SHEET_COLUMNS, _SHEET_TILES = (240, 180), 6, 36
+_TOLERATED = 0.1  # the share of a walk's frames that may look wrong
+
+
+def judge_masks(walk: Footage) -> tuple[list[str], int]:
+    """What looks wrong with a walk's masks, and the frame that shows it best."""
+    left, _, width, height = np.array([mask.box for mask in walk.masks], float).T
+    area = np.array([np.count_nonzero(mask.data) for mask in walk.masks], float)
+    seen = np.flatnonzero(area)
+    # At the picture's sides a person is cut off through no fault of the mask.
+    inside = np.flatnonzero((left > 0) & (left + width < walk.size[0]) & (area > 0))
+    if len(inside) < WINDOW // 2:
+        frame = int(seen[len(seen) // 2]) if len(seen) else 0
+        return [f"a whole person shows in only {len(inside)} frames"], frame
+    faults, frame = [], int(inside[len(inside) // 2])
+    fill = area[inside] / height[inside] ** 2  # about 0.15 for a person seen from the side
+    for what, excess in [
+        ("its height jumps", np.abs(height[inside] / _usual(height[inside]) - 1) / 0.12),
+        ("its area jumps", np.abs(area[inside] / _usual(area[inside]) - 1) / 0.35),
+        ("it is too bulky for a person", fill / 0.32),
+        ("it is too thin for a person", 0.07 / fill),
+    ]:
+        if (share := np.mean(excess > 1)) > _TOLERATED:
+            faults.append(f"{what} in {share:.0%} of frames")
+            frame = int(inside[excess.argmax()])
+    blank = inside[0] + np.flatnonzero(area[inside[0] : inside[-1]] == 0)
+    if len(blank) > 2:
+        faults.append(f"it is blank in {len(blank)} frames mid-walk")
+    if np.ptp((left + width / 2)[inside]) < 0.3 * np.median(height[inside]):
+        faults.append("it hardly moves across the picture")
+    return faults, frame
+
+
+def _usual(values: NDArray[np.float64]) -> NDArray[np.float64]:
+    return np.asarray(np.median(sliding_window_view(np.pad(values, 20, "reflect"), 41), axis=1))
+
+
+def record_quality(scratch: Path, walk: Walk, footage: Footage) -> None:
+    faults, frame = judge_masks(footage)
+    stem = scratch / "quality" / digest_of(walk.id)
+    write_image(stem.with_suffix(".png"), _tile(footage, frame, walk.id, bool(faults)))
+    write_json(stem.with_suffix(".json"), {"walk": walk.id, "faults": faults, "frame": frame})
+
+
+def _tile(walk: Footage, frame: int, name: str, suspect: bool) -> Image:
+    image = (walk.backdrop if walk.pixels is None else walk.pixels[frame].data).copy()
+    tint(image, walk.masks[frame], COLOURS[0])
+    tile = np.asarray(cv2.resize(image, _TILE, interpolation=cv2.INTER_AREA), np.uint8)
+    label(tile, name, 0, 0, COLOURS[5] if suspect else (255, 255, 255))
+    return tile
+
+
+def write_quality_report(workspace: Workspace) -> str | None:
+    """Report on every walk read so far, and return a summary if this run read any."""
+    fresh, folder = workspace.scratch / "quality", workspace.folder / "quality"
+    if not fresh.exists():
+        return None
+    # Walks' records stay, so that adding a split later does not drop them from the report.
+    shutil.copytree(fresh, folder / "walks", dirs_exist_ok=True)
+    records = [(json.loads(path.read_bytes()), path) for path in folder.glob("walks/*.json")]
+    records.sort(key=lambda record: record[0]["walk"])
+    suspects = [record for record in records if record[0]["faults"]]
+    others = [record for record in records if not record[0]["faults"]]
+    shown = [*suspects, *others[:: max(1, len(others) // _SHEET_TILES)]][:_SHEET_TILES]
+    tiles = [read_image(path.with_suffix(".png")) for _, path in shown]
+    write_image(folder / "sheet.png", contact_sheet(tiles, _SHEET_COLUMNS))
+    summary = f"The masks of {len(suspects)} of {len(records)} walks look wrong."
+    lines = [
+        f"{printable(record['walk'])}: {'; '.join(record['faults'])} (see frame {record['frame']})"
+        for record, _ in suspects
+    ]
+    with whole_file(folder / "report.txt") as partial:
+        partial.write_text("\n".join([summary, *lines, ""]), "utf-8")
+    return "\n".join([summary, *lines[:10], f"See report.txt and sheet.png in {folder}"])

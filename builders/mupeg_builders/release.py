@@ -1,0 +1,83 @@
+"""Writes what the package ships of an edition.
+
+    python -m mupeg_builders.release tables NAME     pairing tables and who is in each scene
+    python -m mupeg_builders.release truth FOLDER    boxes and digests, from a finished build
+
+A released edition never changes, so neither step overwrites a file with other content.
+"""
+
+import shutil
+import sys
+import tempfile
+from pathlib import Path
+
+from mupeg_bench.edition import open_edition
+from mupeg_bench.files import write_json
+from mupeg_bench.official import is_official, is_simulated, official_digests
+from mupeg_builders.blueprint import Blueprint
+from mupeg_builders.pairing import plan_split
+from mupeg_builders.recipe import parse_recipe, read_recipe
+from mupeg_builders.scene_plan import write_table
+from mupeg_builders.sources.registry import open_source
+from mupeg_eval.editions import bundled_folder
+from mupeg_eval.errors import InputError
+from mupeg_eval.truth import read_truth, write_truth
+
+
+def write_tables(name: str, out: Path) -> dict[str, str]:
+    """Draw an edition's tables from its seed, with no data. Returns each split's digest."""
+    recipe = parse_recipe(read_recipe(name))
+    blueprint = Blueprint(recipe, open_source(recipe, recipe.seed), recipe.seed)
+    digests = {}
+    for split, plan in recipe.splits.items():
+        scenes = plan_split(recipe, split, blueprint.walks, recipe.seed)
+        write_table(out / "pairings" / f"{split}.csv", scenes)
+        known = recipe.order == "paste"  # by depth, only a build can tell who is in front
+        people = (
+            row
+            for scene in scenes
+            for front in [0 if plan.obstacles else scene.people[-1].track]
+            for row in scene.truth_rows(front if known else None)
+        )
+        write_truth(out / "truth" / split, blueprint.gallery(split), people, None)
+        digests[split] = read_truth(out / "truth" / split).digest
+    return digests
+
+
+def release_tables(name: str) -> None:
+    folder, released = bundled_folder(name), official_digests(name)
+    with tempfile.TemporaryDirectory() as scratch:
+        for split, digest in write_tables(name, Path(scratch)).items():
+            if split not in released:
+                (folder / "pairings").mkdir(exist_ok=True)
+                shutil.copy(Path(scratch, "pairings", f"{split}.csv"), folder / "pairings")
+                shutil.copytree(Path(scratch, "truth", split), folder / "truth" / split)
+            _settle(released, split, {"digest": digest})
+    write_json(folder / "digests.json", released)
+
+
+def release_truth(built: str) -> None:
+    edition = open_edition(built)
+    if not is_official(edition.manifest):
+        raise InputError(f"{built} was not built from a bundled recipe and seed.")
+    folder, released = bundled_folder(edition.name), official_digests(edition.name)
+    for name, split in edition.manifest.splits.items():
+        digests = {"digest": split.digest, "boxes_digest": str(split.boxes_digest)}
+        if is_simulated(edition.manifest.recipe):
+            digests["masks_digest"] = str(split.masks_digest)
+        _settle(released, name, digests)
+        # Nobody is scored on the gallery or on training walks, so their boxes would be dead weight.
+        if split.role == "probe":
+            shutil.copytree(edition.truth_folder(name), folder / "truth" / name, dirs_exist_ok=True)
+    write_json(folder / "digests.json", released)
+
+
+def _settle(released: dict[str, dict[str, str]], split: str, digests: dict[str, str]) -> None:
+    for key, digest in digests.items():
+        if released.setdefault(split, {}).setdefault(key, digest) != digest:
+            raise InputError(f"The {key} of {split} is released. A correction is a new edition.")
+
+
+if __name__ == "__main__":
+    step, argument = sys.argv[1:]
+    {"tables": release_tables, "truth": release_truth}[step](argument)

@@ -1,0 +1,1 @@
+"""Segmentation, the paper's second step. A new segmenter is one file and one `registry` line."""

@@ -1,0 +1,46 @@
+"""Segmenters by name."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from pkgutil import resolve_name
+
+from mupeg_bench.patch import Image, Patch
+from mupeg_eval.errors import InputError
+
+# From a walk's RGB frames and its empty background, to the walker's mask in each frame.
+Segmenter = Callable[[Image, Image], list[Patch]]
+
+DEFAULT = "network"
+# Each entry makes a `Segmenter`, from a weights file or None.
+SEGMENTERS = {
+    "network": "mupeg_bench.person_masks.segmenter:load",
+    "subtraction": "mupeg_builders.segmenters.subtraction:load",
+    "deeplabv3": "mupeg_builders.segmenters.deeplab:load",
+}
+
+
+@dataclass(frozen=True)
+class SegmenterChoice:
+    """Travels to the workers, which each load the segmenter once."""
+
+    name: str | None = None
+    weights: Path | None = None
+
+    def check(self) -> None:
+        _load(self.name or DEFAULT, self.weights)
+
+    def __call__(self, frames: Image, backdrop: Image) -> list[Patch]:
+        return _load(self.name or DEFAULT, self.weights)(frames, backdrop)
+
+
+@cache
+def _load(name: str, weights: Path | None) -> Segmenter:
+    if name not in SEGMENTERS:
+        cause = (
+            "These walks have no masks" if name == "given" else f"There is no segmenter {name!r}"
+        )
+        raise InputError(f"{cause}. Choose from {', '.join(SEGMENTERS)}.")
+    segmenter: Segmenter = resolve_name(SEGMENTERS[name])(weights)
+    return segmenter

@@ -1,0 +1,96 @@
+"""CASIA-B, as videos or as its public silhouettes."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from pathlib import Path
+from typing import Any, ClassVar
+
+from mupeg_bench.background import estimate_backdrop
+from mupeg_bench.footage import Footage
+from mupeg_bench.patch import NOBODY
+from mupeg_bench.recordings import frame_files, read_frames, read_image
+from mupeg_builders.sources.camera import MAX_FRAMES, filmed, gather, given_mask, silhouettes
+from mupeg_builders.sources.source import Source, Walk
+from mupeg_eval.errors import InputError
+
+_SUBJECTS, _LAST_TRAINING, _FPS, _SIDE_VIEW = 124, 74, 25.0, "090"
+_VIEWS = [f"{angle:03}" for angle in range(0, 181, 18)]
+_GALLERY = ("nm-01", "nm-02", "nm-03", "nm-04")
+_PROBES = ("nm-05", "nm-06", "bg-01", "bg-02", "cl-01", "cl-02")
+_SCENARIOS = {"nm": "normal", "bg": "bag", "cl": "coat"}
+_NEARLY_EMPTY = "005"
+
+
+class _Casia(Source):
+    options: ClassVar[dict[str, Any]] = {"train_views": list}
+
+    def walks(self) -> list[Walk]:
+        train_views = self.recipe.options.get("train_views", [_SIDE_VIEW])
+        if not train_views or any(view not in _VIEWS for view in train_views):
+            raise InputError(f"train_views must list some of {_VIEWS}.")
+        walks = []
+        for number in range(1, _SUBJECTS + 1):
+            subject, training = f"{number:03}", number <= _LAST_TRAINING
+            for take in (*_GALLERY, *_PROBES):
+                role = "train" if training else "gallery" if take in _GALLERY else "probe"
+                for view in sorted(set(train_views)) if training else [_SIDE_VIEW]:
+                    name, scenario = f"{subject}-{take}-{view}", _SCENARIOS[take[:2]]
+                    blank = subject == _NEARLY_EMPTY
+                    walks.append(Walk(name, subject, role, scenario, name, may_be_blank=blank))
+        return walks
+
+
+class CasiaVideos(_Casia):
+    layout = "Give --source the folder that holds 075-nm-05-090.avi, 075-bkgrd-090.avi and so on."
+    needs_segmenter = True
+
+    def files(self, walk: Walk) -> list[Path]:
+        empty = f"{walk.subject}-bkgrd-{walk.id[-3:]}.avi"
+        return [self.location / f"{walk.id}.avi", self.location / empty]
+
+    def read(self, walks: Sequence[Walk]) -> Iterator[tuple[Walk, Footage]]:
+        for walk in walks:
+            video, empty = self.files(walk)
+            frames = gather(read_frames(video), video)
+            backdrop = estimate_backdrop(gather(islice(read_frames(empty), 50), empty))
+            if backdrop.shape != frames[0].shape:
+                raise InputError(f"{empty} and {video} differ in size. Use the dataset's files.")
+            yield walk, filmed(frames, _FPS, self.segmenter, backdrop)
+
+
+class CasiaSilhouettes(_Casia):
+    layout = "Give --source the folder that holds 075/nm-05/090/075-nm-05-090-043.png and so on."
+
+    def files(self, walk: Walk) -> list[Path]:
+        return [self.location / walk.subject / walk.id[4:9] / walk.id[-3:]]
+
+    def is_optional(self, walk: Walk) -> bool:
+        return walk.may_be_blank
+
+    def read(self, walks: Sequence[Walk]) -> Iterator[tuple[Walk, Footage]]:
+        for walk in walks:
+            (folder,) = self.files(walk)
+            masks, sizes = {}, set()
+            for path in frame_files(folder) if folder.exists() else []:
+                image = read_image(path, grey=True)
+                masks[_frame_of(path, walk)] = given_mask(image)
+                sizes.add((image.shape[1], image.shape[0]))
+            if len(sizes) > 1:
+                raise InputError(f"{folder} has images of several sizes. Use whole frames.")
+            # Files bear the video's frame numbers, so a late entry and gaps stay as recorded.
+            timeline = [masks.get(frame, NOBODY) for frame in range(max(masks, default=0) + 1)]
+            yield walk, silhouettes(timeline, sizes.pop() if sizes else self._size(), _FPS)
+
+    def _size(self) -> tuple[int, int]:
+        """For a walk with no image at all: the size of the other walks."""
+        sample = next(self.location.glob("*/*/*/*.png"))
+        height, width = read_image(sample, grey=True).shape
+        return width, height
+
+
+def _frame_of(path: Path, walk: Walk) -> int:
+    number = re.fullmatch(rf"{walk.id}-(\d+)", path.stem)
+    if not number or not 1 <= int(number[1]) <= MAX_FRAMES:
+        raise InputError(f"{path} is not named like {walk.id}-043.png. Rename or remove it.")
+    return int(number[1]) - 1

@@ -1,0 +1,29 @@
+"""Sources by the name that a recipe uses."""
+
+from pathlib import Path
+from pkgutil import resolve_name
+
+from mupeg_builders.recipe import Recipe
+from mupeg_builders.segmenters.registry import SegmenterChoice
+from mupeg_builders.sources.source import Source
+from mupeg_eval.errors import InputError
+
+SOURCES = {
+    "casia-b": "casia:CasiaVideos",
+    "casia-b-silhouettes": "casia:CasiaSilhouettes",
+    "iitkgp": "iitkgp:Iitkgp",
+    "kth": "kth:Kth",
+    "simulator": "simulated:Simulated",
+    "tum-gaid": "tum_gaid:TumGaid",
+    "walks": "own:OwnFootage",
+}
+
+
+def open_source(
+    recipe: Recipe, seed: int, location: Path | None = None, weights: Path | None = None
+) -> Source:
+    if recipe.source not in SOURCES:
+        raise InputError(f"There is no source {recipe.source!r}. Choose from {', '.join(SOURCES)}.")
+    kind: type[Source] = resolve_name(f"{__package__}.{SOURCES[recipe.source]}")
+    segmenter = SegmenterChoice(recipe.segmenter, weights and weights.absolute())
+    return kind(recipe, seed, location, segmenter)

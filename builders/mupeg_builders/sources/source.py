@@ -1,0 +1,77 @@
+"""What a source of single-person walks must provide."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, ClassVar
+
+from mupeg_bench.footage import Footage
+from mupeg_builders.recipe import Recipe, check_keys
+from mupeg_builders.segmenters.registry import SegmenterChoice
+from mupeg_eval.errors import InputError
+
+
+@dataclass(frozen=True)
+class Walk:
+    id: str
+    subject: str
+    role: str  # train, gallery or probe
+    scenario: str
+    recording: str  # walks of one recording are read together
+    place: str = ""  # only walks from one place share a scene
+    tuning: bool = False
+    may_be_blank: bool = False  # a known fault of the dataset
+
+
+class Source(ABC):
+    layout: ClassVar[str]  # the mend for missing files
+    options: ClassVar[dict[str, Any]] = {}  # the types of what a recipe's [options] may set
+    simulated: ClassVar[bool] = False
+    needs_segmenter: ClassVar[bool] = False
+
+    def __init__(
+        self, recipe: Recipe, seed: int, location: Path | None, segmenter: SegmenterChoice
+    ) -> None:
+        check_keys("[options]", recipe.options, self.options)
+        self.recipe, self.seed, self.segmenter = recipe, seed, segmenter
+        self._location = location
+
+    @property
+    def location(self) -> Path:
+        if self._location is None:
+            raise InputError(f"{self.recipe.name} needs --source. {self.layout}")
+        if not self._location.exists():
+            raise InputError(f"{self._location} does not exist. {self.layout}")
+        return self._location
+
+    @abstractmethod
+    def walks(self) -> list[Walk]:
+        """Every walk. A dataset lists them without its files, so that tables need no data."""
+
+    @abstractmethod
+    def files(self, walk: Walk) -> list[Path]:
+        """The files and frame folders that the walk is read from."""
+
+    @abstractmethod
+    def read(self, walks: Sequence[Walk]) -> Iterator[tuple[Walk, Footage]]:
+        """Decode and segment walks of one recording, in any order."""
+
+    def is_optional(self, walk: Walk) -> bool:
+        """Whether true copies of the dataset may lack the walk's files."""
+        return False
+
+    def settings(self, walk: Walk) -> object:
+        """Whatever decides the walk's footage, besides the recipe and the files' content."""
+        return None
+
+    def narrowed(self, walks: Sequence[Walk]) -> "Source":
+        """What a task needs to read these walks. It is sent to a worker, so it must be small."""
+        return self
+
+    def prepare(self, walks: Sequence[Walk]) -> None:
+        """Find what would go wrong, before the work starts."""
+        if self.needs_segmenter:
+            self.segmenter.check()
+        elif self.recipe.segmenter not in (None, "given"):
+            raise InputError(f"{self.recipe.name} comes with its masks. Leave out the segmenter.")
