@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from mupeg_bench.cli import scoring
+from mupeg_bench.cli import building, editions, methods, scoring
 
 app = typer.Typer(
     help="Gait recognition with several people in view: build, load, score and rank.",
@@ -13,7 +13,8 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-app.add_typer(scoring.commands)
+for group in (methods, editions, building, scoring):
+    app.add_typer(group.commands)
 
 
 def main() -> None:

@@ -1,0 +1,18 @@
+"""Baselines by name. A new one is one file and one line here."""
+
+from pkgutil import resolve_name
+
+from mupeg_baselines.baseline import Baseline
+from mupeg_eval.errors import InputError
+
+BASELINES = {
+    "gei": "mupeg_baselines.gei:BASELINE",
+    "colour": "mupeg_baselines.colour:BASELINE",
+}
+
+
+def find_baseline(name: str) -> Baseline:
+    if name not in BASELINES:
+        raise InputError(f"There is no baseline {name!r}. Choose from {', '.join(BASELINES)}.")
+    baseline: Baseline = resolve_name(BASELINES[name])
+    return baseline
