@@ -27,7 +27,7 @@ def _strap(path: Sequence[Point], bone: int) -> Mesh:
 def _backpack(body: Body, dressed: Mesh, size: float) -> list[Mesh]:
     x, shoulder, z = body.joints[ARM[1]]
     back, front, side = girth(body, dressed, shoulder - 0.25, shoulder)
-    deep, tall = 0.11 + 0.08 * size, 0.34 + 0.12 * size
+    deep, tall = 0.1 + 0.06 * size, 0.35 + 0.1 * size
     pack = _pouch((back - deep / 2 + 0.025, shoulder + 0.01, 0), (deep, tall, 0.3), CHEST)
     over = [(x - 0.01, shoulder + 0.085, 0.6 * z), (back, shoulder - 0.02, 0.5 * z)]
     under = [
@@ -47,9 +47,9 @@ def _backpack(body: Body, dressed: Mesh, size: float) -> list[Mesh]:
 def _shoulder_bag(body: Body, dressed: Mesh, bag: Bag) -> list[Mesh]:
     x, shoulder, z = body.joints[ARM[bag.side]]
     hips = body.joints[PELVIS, UP]
-    long, tall, wide = 0.28 + 0.12 * bag.size, 0.22 + 0.1 * bag.size, 0.1
+    long, tall, wide = 0.25 + 0.12 * bag.size, 0.2 + 0.1 * bag.size, 0.1
     out = (girth(body, dressed, hips - 0.1, hips + 0.1)[2] + wide / 2 - 0.02) * (2 * bag.side - 1)
-    middle, top = -0.08, hips + 0.13
+    middle, top = -0.06, hips + 0.13
     meshes = [_pouch((middle, top, out), (long, tall, wide), PELVIS)]
     for end in (-0.35 * long, 0.35 * long):
         path = [(x, shoulder + 0.08, 0.7 * z), (x + 0.6 * end, shoulder - 0.03, 0.85 * z)]

@@ -13,6 +13,7 @@ from mupeg_builders.simulator.skeleton import UP
 
 NO_PIXELS = Patch(0, 0, np.zeros((0, 0, 3), np.uint8))
 SHADOW_BLUR = 0.004  # deviation, in frame widths
+SHADOW_DEPTH = 1.3  # at the feet, against the lamp's share: they block other light too
 SHADOW_FADE = 0.7  # a part this high above the floor casts half as dark a shadow
 
 
@@ -38,15 +39,11 @@ class Camera:
         self._gains = lighting.gains(size[0])
         self._normals = normals(mesh.vertices, mesh.triangles)
         self._surface, self._materials = surfaces(mesh)
-        self._holds = np.ascontiguousarray(np.argwhere(mesh.weights))
-        self._weights = mesh.weights[mesh.weights != 0]
-
-    def pose(self, rotations: Floats, shifts: Floats) -> Floats:
-        return skin(self._mesh.vertices, self._holds, self._weights, rotations, shifts)
 
     def shoot(self, rotations: Floats, shifts: Floats) -> tuple[Patch, Patch]:
         """The pixels and the mask of the mesh, with its bones placed thus in the room."""
-        points, lamp = self.pose(rotations, shifts), self._lighting.towards_lamp
+        points = self._mesh.posed(rotations, shifts)
+        lamp = self._lighting.towards_lamp
         person = self._project(points)
         shadow = self._project(points - points[:, UP, None] * (lamp / lamp[UP]))
 
@@ -66,7 +63,7 @@ class Camera:
         skipped = max(int(shadow[:, 1].min()) // PIXEL - margin, 0)
         self._darken(pixels[skipped:], shadow - [0, skipped * PIXEL], points[:, UP].copy())
         _, seen = self._rasterise(pixels, person, -points[:, 2])
-        facing = skin(self._normals, self._holds, self._weights, rotations, 0 * shifts)
+        facing = skin(self._normals, *self._mesh.holds, rotations, 0 * shifts)
         mask = np.zeros(pixels.shape[:2], np.bool_)
         surface = (self._surface, self._materials, self._swatches, self._gains[left:right])
         paint(seen, person, self._mesh.triangles, self._light(facing), *surface, pixels, mask)
@@ -95,7 +92,9 @@ class Camera:
 
     def _darken(self, floor: Image, corners: Ints, heights: Floats) -> None:
         lowest, _ = self._rasterise(floor, corners, np.abs(heights))
-        strength = (255 * self._lighting.direct * SHADOW_FADE) / (SHADOW_FADE + lowest)
+        strength = (255 * SHADOW_DEPTH * self._lighting.direct * SHADOW_FADE) / (
+            SHADOW_FADE + lowest
+        )
         dark = cv2.resize(
             strength.astype(np.uint8), floor.shape[1::-1], interpolation=cv2.INTER_AREA
         )

@@ -55,14 +55,16 @@ def carry_trunk(draws: Draws, angles: Floats, subject: Subject, outfit: Outfit) 
     seconds = np.arange(len(angles)) / TICKS
     glances = scores(draws, 2 * (int(seconds[-1]) + 2)).reshape(-1, 2) * [1.5 * DEGREE, 3 * DEGREE]
     angles[:, HEAD] = 0.3 * angles[:, CHEST]
-    angles[:, HEAD, [PITCH, YAW]] += resample(seconds, np.arange(len(glances)) * 1.0, glances)
+    angles[:, HEAD, [PITCH, YAW]] += resample(
+        seconds, np.arange(len(glances), dtype=float), glances
+    )
     angles[:, HEAD, PITCH] -= usual(draws, subject.nod, 2.5 * DEGREE)
     angles[:, NECK] = (angles[:, CHEST] + angles[:, HEAD]) / 2
 
 
 def carry_arms(draws: Draws, angles: Floats, subject: Subject, outfit: Outfit, hips: float) -> None:
     """`hips` is the dressed body's half width, which the hands must pass."""
-    swing = np.full(2, draws.uniform(0.55, 0.85) if outfit.coat else 1.0)
+    swing = np.full(2, draws.uniform(0.6, 0.9) if outfit.coat else 1.0)
     room = np.full(2, hips + 0.035)
     bag = outfit.bag
     if bag and bag.kind == "backpack":

@@ -1,4 +1,4 @@
-"""Dresses a body: cloth and shoes stand off the skin, and a coat has skirts of its own."""
+"""Dresses a body: cloth stands off the skin, and a coat has skirts of its own."""
 
 from dataclasses import replace
 
@@ -6,9 +6,8 @@ import numpy as np
 
 from mupeg_builders.simulator.body import Body
 from mupeg_builders.simulator.exact import Floats, ease
-from mupeg_builders.simulator.footing import Legs
 from mupeg_builders.simulator.mesh import Material, Mesh, normals, shared_with, tube
-from mupeg_builders.simulator.outfit import Coat, Garment, Outfit
+from mupeg_builders.simulator.outfit import Coat, Outfit
 from mupeg_builders.simulator.skeleton import (
     ARM,
     COAT_BACK,
@@ -24,12 +23,9 @@ from mupeg_builders.simulator.skeleton import (
     WAIST,
 )
 
-SHOE_LEATHER = 0.007
-UNDERFOOT = 0.014  # skin lower than this becomes the sole
-
 
 def dress(body: Body, outfit: Outfit) -> Mesh:
-    """The soles end up below the rest pose's floor."""
+    """The feet are left out, for shoes to take their place."""
     forward, heights, _ = body.vertices.T
     level = body.joints[:, UP]
     on_arm = body.arms > 0.5
@@ -38,12 +34,11 @@ def dress(body: Body, outfit: Outfit) -> Mesh:
 
     def upper_garment(hem: float, sleeves: float, collar: float) -> Floats:
         ends = np.where(on_arm, level[ARM[0]] - sleeves * arm, level[PELVIS] + hem)
-        return np.minimum(heights - ends, below_collar + collar)
+        return np.asarray(np.minimum(heights - ends, below_collar + collar))
 
     cuffs = level[PELVIS] - outfit.trouser_legs * body.leg
     cover = np.full((len(heights), len(Material)), -1.0)
     cover[:, Material.SHOES] = outfit.shoe_height - heights
-    cover[:, Material.SOLES] = UNDERFOOT - heights - 0.004
     trousers = np.minimum(heights - cuffs, level[PELVIS] + 0.2 - heights)
     cover[:, Material.TROUSERS] = np.where(on_arm, -1, trousers)
     cover[:, Material.TOP] = upper_garment(outfit.hem, outfit.sleeves, 0)
@@ -54,22 +49,13 @@ def dress(body: Body, outfit: Outfit) -> Mesh:
 
     outward = normals(body.vertices, body.triangles)
     offsets = np.zeros_like(outward)
-    for material, cloth in ({Material.SHOES: Garment(SHOE_LEATHER, 0)} | layers).items():
+    for material, cloth in layers.items():
         worn = ease(cover[:, material], -0.02, 0)[:, None]
         offsets += worn * (cloth.thickness * outward + cloth.looseness * body.slack - offsets)
-    vertices = body.vertices + offsets
-    vertices[heights < UNDERFOOT, UP] = -outfit.sole
-    return Mesh(vertices, body.triangles, body.weights, cover)
-
-
-def shod_legs(body: Body, dressed: Mesh) -> Legs:
-    soles = dressed.vertices[body.vertices[:, UP] < UNDERFOOT]
-    heels, tips = body.joints[FOOT].copy(), body.joints[FOOT].copy()
-    heels[:, UP] = tips[:, UP] = soles[0, UP]
-    # Shoes are rounded, so they roll on a line a little inside their ends.
-    heels[:, FORWARD] = soles[:, FORWARD].min() + 0.01
-    tips[:, FORWARD] = soles[:, FORWARD].max() - 0.01
-    return Legs(body.joints, heels, tips)
+    if outfit.coat:  # a thigh that presses through the skirts must look like coat
+        cover[:, Material.COAT] = upper_garment(0.08 - skirt_length(body, outfit.coat), 1, 0.025)
+    above_shoes = (heights[body.triangles] > level[FOOT[0]] - 0.015).any(axis=1)
+    return Mesh(body.vertices + offsets, body.triangles[above_shoes], body.weights, cover)
 
 
 def girth(body: Body, dressed: Mesh, low: float, high: float) -> tuple[float, float, float]:
@@ -79,10 +65,14 @@ def girth(body: Body, dressed: Mesh, low: float, high: float) -> tuple[float, fl
     return slab[:, FORWARD].min(), slab[:, FORWARD].max(), slab[:, SIDEWAYS].max()
 
 
+def skirt_length(body: Body, coat: Coat) -> float:
+    return coat.length * float(body.joints[PELVIS, UP] - body.joints[SHANK[0], UP])
+
+
 def coat_skirts(body: Body, dressed: Mesh, coat: Coat) -> Mesh:
     """The front is pushed by whichever thigh leads, and the back by the one that trails."""
     hips = body.joints[PELVIS, UP]
-    drop = coat.length * (hips - body.joints[SHANK[0], UP])
+    drop = skirt_length(body, coat)
     rings = []
     for height in (hips + 0.16, hips + 0.06, *(hips - drop * k / 5 for k in range(6))):
         back, front, side = girth(body, dressed, max(height, hips - 0.1) - 0.05, hips + 0.2)

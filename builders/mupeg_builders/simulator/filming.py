@@ -17,7 +17,9 @@ from mupeg_eval.errors import InputError
 FPS = 25
 NOISE = 1.0  # grey levels
 LANES = (5.7, 6.5)  # from the camera
-START = (-0.35, 0.35)  # of the pelvis, inside the edge of the view
+# A second into the film, everyone is about this far inside the view. So people heading the same
+# way overlap, whatever their speeds.
+MARK = (0.75, 1.25)
 EXIT = 0.6  # beyond the far edge, by when the last foot has gone
 
 
@@ -30,7 +32,7 @@ def film(subject: Subject, draws: Draws, scenario: str, size: tuple[int, int]) -
         )
     lane = draws.uniform(*LANES)
     edge = lane / stage.FOCAL_LENGTH / 2
-    run_in = edge - draws.uniform(*START)
+    run_in = edge - draws.uniform(*MARK) + subject.usual_speed
     heading = usual(draws, 0, 1.5 * DEGREE) + (TURN / 2 if chance(draws, 0.5) else 0)
     swatches, lighting = draw_swatches(draws), stage.draw_lighting(draws)
     walker = draw_walker(draws, subject, scenario, run_in + edge + EXIT).every(TICKS // FPS)

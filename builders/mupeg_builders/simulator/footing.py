@@ -1,8 +1,8 @@
 """Puts the steps on a floor.
 
 A standing foot rolls over its heel, ball and tip without sliding, and so carries the body along:
-step length and speed come out of the joint angles. While both feet are down, each whole leg swings
-by the degree or two that lets both stay put, which leaves the knees as the gait model drew them.
+step length and speed come out of the joint angles. The drawn angles suit the body only nearly, so
+the legs are then corrected by the degree or two that keeps both feet in their footprints.
 """
 
 from dataclasses import dataclass
@@ -35,8 +35,12 @@ from mupeg_builders.simulator.skeleton import (
     UP,
 )
 
-TOE_BEND = 30 * DEGREE  # beyond this, the foot rises onto its tip
-CLEARANCE = 0.012  # of the shoe over the floor in mid swing, at least
+TOE_BEND = 45 * DEGREE  # beyond this, the foot rises onto its tip
+CLEARANCE = 0.008  # of the shoe over the floor in mid swing, at least
+EARLY_RELEASE = 0.045  # of a stride: by the recorded "foot off", the toe is already moving
+LEAST_STANCE = 0.54  # any less, and there would be no time to hand the load over
+INERTIA = (100, 12, 40)  # smoothing passes over the pelvis's path, along each axis
+STIFFNESS = 0.14  # metres a radian: a knee whose lever is shorter hardly bends to reach the floor
 
 
 @dataclass(frozen=True)
@@ -71,50 +75,75 @@ class Legs:
 def plant(steps: Steps, legs: Legs) -> tuple[Floats, Floats]:
     """The corrected angles, and the path of the pelvis over a floor at height 0."""
     angles = steps.angles.copy()
+    stance = max(steps.stance - EARLY_RELEASE, LEAST_STANCE)
     own_phase = (steps.phase[:, None] - [0, 0.5]) % 1
-    swing = np.maximum(own_phase - steps.stance, 0) / (1 - steps.stance)
-    bend = np.clip(-angles[:, FOOT, PITCH], 0, TOE_BEND) * ease(swing, 0.35, 0)
+    swing = np.maximum(own_phase - stance, 0) / (1 - stance)
     angles[:, TOES] = angles[:, FOOT]
+    bend = np.clip(-angles[:, FOOT, PITCH], 0, TOE_BEND) * ease(swing, 0.4, 0)
     angles[:, TOES, PITCH] += bend
 
+    # Step k starts with a heel strike on side k % 2, and the other foot stays down for a while.
     step = np.floor(2 * steps.phase).astype(np.int64)
-    both_down = steps.phase - step / 2 <= steps.stance - 0.5
+    handover = (steps.phase - step / 2) / (stance - 0.5)
     prints = legs.prints(angles)
-    gaps = _close_double_support(angles, legs, prints, step, both_down)
-    footprints = np.cumsum(gaps, axis=0)
-    from_pelvis = legs.reach(angles)[2] + prints
-    path = footprints[step] - from_pelvis[np.arange(len(step)), step % 2]
+    footprints = _space_footprints(angles, legs, prints, step, handover <= 1)
+    leads = step[:, None] % 2 == [0, 1]
+    ankles = footprints[step[:, None] + leads] - prints
+
+    load = np.where(leads, ease(handover, 0, 1)[:, None], ease(handover, 1, 0)[:, None])
+    path = total(((ankles - legs.reach(angles)[2]) * load[..., None]).swapaxes(0, 1))
+    path = np.stack([smooth(*axis) for axis in zip(path.T, INERTIA, strict=True)], axis=1)
+    _reach_footprints(angles, legs, ankles - path[:, None], swing == 0)
     _clear_the_floor(angles, legs, path[:, UP], swing)
     return angles, path
 
 
-def _close_double_support(
+def _space_footprints(
     angles: Floats, legs: Legs, prints: Floats, step: Ints, both_down: Mask
 ) -> Floats:
-    """Swing the legs so that footprints lie still, and return each one's way from the last."""
+    """Swing the legs so that each step lands level with the last, and return the footprints.
+
+    The first is the trailing foot's at the start.
+    """
     ticks = np.flatnonzero(both_down)
-    towards_leader = (2.0 * (step[ticks] % 2) - 1)[:, None]
-    closed = angles[ticks]
+    starts = np.flatnonzero(np.diff(step[ticks])) + 1
 
-    def spans() -> tuple[Floats, Floats]:
-        hips, _, ankles = legs.reach(closed)
-        left, right = (ankles + prints[ticks]).swapaxes(0, 1)
-        return (right - left) * towards_leader, ankles - hips
+    def step_means(values: Floats) -> Floats:
+        return np.stack([total(part) / len(part) for part in np.split(values[ticks], starts)])
 
-    by_step = np.split(spans()[0], np.flatnonzero(np.diff(step[ticks])) + 1)
-    gaps = np.stack([total(span) / len(span) for span in by_step]) * [1, 0, 1]
-    for _ in range(3):  # Newton's method
-        span, limbs = spans()
-        x, y, z = ((gaps[step[ticks]] - span) * towards_leader).T
-        (left_x, left_y, _), (right_x, right_y, _) = limbs.transpose(1, 2, 0)
-        pitch = np.stack([x * right_x + y * right_y, x * left_x + y * left_y], axis=1)
-        pitch /= (left_y * right_x - left_x * right_y)[:, None]
-        roll = np.stack([-z, z], axis=1) / (left_y + right_y)[:, None]
-        for bones in (THIGH, SHANK):
-            closed[:, bones, PITCH] += pitch
-            closed[:, bones, ROLL] += roll
-    angles += resample(np.arange(len(angles), dtype=float), ticks * 1.0, closed - angles[ticks])
-    return np.asarray(gaps)
+    left, right = (legs.reach(angles)[2] + prints).swapaxes(0, 1)
+    apart = step_means(right - left)
+    slope = apart[:, UP] / apart[:, FORWARD]
+    all_ticks = np.arange(len(angles), dtype=np.float64)
+    for bones in (THIGH, SHANK):
+        angles[:, bones, PITCH] -= resample(all_ticks, step_means(all_ticks), slope)[:, None]
+    towards_leader = 2 * (np.arange(len(apart)) % 2) - 1
+    gaps = apart * towards_leader[:, None] * [1, 0, 1]
+    return np.cumsum(np.concatenate([np.zeros((1, 3)), gaps]), axis=0)
+
+
+def _reach_footprints(angles: Floats, legs: Legs, targets: Floats, down: Mask) -> None:
+    """Bring each standing ankle to its target, by Newton's method.
+
+    A nearly straight knee must bend far to shorten the leg a little, so height is matched only as
+    far as it comes cheaply. Along the floor the match is exact.
+    """
+    solved = angles.copy()
+    for give in (1, 1, 1, 0, 0):
+        hips, knees, ankles = legs.reach(solved)
+        x, y, z = np.moveaxis((targets - ankles) * down[..., None], -1, 0)
+        leg_x, leg_y, _ = np.moveaxis(ankles - hips, -1, 0)
+        fold_x, fold_y, _ = np.moveaxis(2 * knees - hips - ankles, -1, 0)
+        lever = fold_x - fold_y * leg_x / leg_y
+        fold = give * (y + x * leg_x / leg_y) * lever / (lever * lever + STIFFNESS * STIFFNESS)
+        sweep = -(x + fold * fold_y) / leg_y
+        for bones, sign in ((THIGH, 1), (SHANK, -1)):
+            solved[:, bones, PITCH] += sweep + sign * fold
+            solved[:, bones, ROLL] += z / leg_y
+    ticks = np.arange(len(angles), dtype=np.float64)
+    for side, standing in enumerate(down.T):
+        bones = [THIGH[side], SHANK[side]]
+        angles[:, bones] += resample(ticks, ticks[standing], (solved - angles)[standing][:, bones])
 
 
 def _clear_the_floor(angles: Floats, legs: Legs, pelvis_height: Floats, swing: Floats) -> None:

@@ -21,6 +21,9 @@ from mupeg_builders.simulator.stride import (
 )
 
 TICKS = 100  # samples of motion a second
+# Chosen: how far one person's gait drifts between days, against the spread between people. The
+# recorded repeats are of one sitting.
+DAY_TO_DAY = 0.25
 
 
 @dataclass(frozen=True)
@@ -39,15 +42,16 @@ def draw_gait(draws: Draws, female: bool) -> Floats:
     while True:
         gait = model["means"][int(female)] + along(draws, model["people"])
         if slowest <= gait[SPEED] <= fastest:
-            return gait + along(draws, model["asymmetry"])
+            return np.asarray(gait + along(draws, model["asymmetry"]))
 
 
 def vary(draws: Draws, gait: Floats) -> Floats:
     """The usual stride of one walk."""
     model = fitted("gait")
     hurry = gait[SPEED] * usual(draws, 0, float(model["speed_spread"]))
-    today = sqrt(1 - model["step_share"]) * along(draws, model["strides"])
-    return np.asarray(gait + hurry * model["with_speed"] + today)
+    this_walk = sqrt(1 - model["step_share"]) * along(draws, model["strides"])
+    today = DAY_TO_DAY * along(draws, model["people"])
+    return np.asarray(gait + hurry * model["with_speed"] + this_walk + today)
 
 
 def take_steps(draws: Draws, stride: Floats, leg: float, distance: float) -> Steps:

@@ -1,12 +1,14 @@
-"""Triangle meshes that hang on the skeleton, and the tubes that coats, bags and hair are made of."""
+"""Triangle meshes that hang on the skeleton, and the tubes that make coats, bags and hair."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
 from enum import IntEnum
+from functools import cached_property
 
 import numpy as np
 
 from mupeg_builders.simulator.exact import TURN, Floats, Ints, cos, dot, sin, total, unit
+from mupeg_builders.simulator.raster import skin
 from mupeg_builders.simulator.skeleton import BONES
 
 RING = 16  # vertices round a tube
@@ -32,6 +34,14 @@ class Mesh:
     triangles: Ints  # anticlockwise from outside
     weights: Floats  # (vertex, bone)
     cover: Floats  # (vertex, material): how far inside that material's edge the vertex lies
+
+    @cached_property
+    def holds(self) -> tuple[Ints, Floats]:
+        """Each (vertex, bone) that has a weight, and those weights."""
+        return np.ascontiguousarray(np.argwhere(self.weights)), self.weights[self.weights != 0]
+
+    def posed(self, rotations: Floats, shifts: Floats) -> Floats:
+        return skin(self.vertices, *self.holds, rotations, shifts)
 
 
 def join(meshes: Sequence[Mesh]) -> Mesh:

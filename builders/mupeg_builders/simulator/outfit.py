@@ -52,18 +52,15 @@ def draw_outfit(draws: Draws, subject: Subject, scenario: str) -> Outfit:
     if scenario not in SCENARIOS:
         raise InputError(f"The simulator has no scenario {scenario!r}. Use {', '.join(SCENARIOS)}.")
 
-    def looseness() -> float:
-        return subject.fit + draws.uniform(-0.25, 0.25)
-
     def coat() -> Coat:
-        cloth = Garment(draws.uniform(0.014, 0.028), draws.uniform(0.8, 1))
-        return Coat(cloth, length=draws.uniform(0.6, 1.1), flare=draws.uniform(0.0, 0.04))
+        cloth = Garment(draws.uniform(0.014, 0.027), draws.uniform(0.8, 1))
+        return Coat(cloth, length=draws.uniform(0.6, 1.05), flare=draws.uniform(0.0, 0.025))
 
     return Outfit(
-        top=Garment(draws.uniform(0.003, 0.010), looseness()),
+        top=Garment(draws.uniform(0.003, 0.016), draws.uniform(0.25, 1)),
         hem=draws.uniform(-0.05, 0.08),
         sleeves=draws.uniform(0.25, 0.45) if chance(draws, 0.35) else draws.uniform(0.85, 1),
-        trousers=Garment(draws.uniform(0.002, 0.005), looseness()),
+        trousers=Garment(draws.uniform(0.002, 0.005), draws.uniform(0.2, 0.9)),
         trouser_legs=draws.uniform(0.4, 0.55) if chance(draws, 0.1) else draws.uniform(0.93, 1),
         sole=draws.uniform(0.01, 0.03),
         shoe_height=draws.uniform(0.06, 0.11),

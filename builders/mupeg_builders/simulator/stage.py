@@ -70,7 +70,8 @@ def _wall(draws: Draws, x: Floats, y: Floats) -> Floats:
     for left, right, bottom, top, paint in WALL_FITTINGS:
         colour[(x >= left) & (x < right) & (y >= bottom) & (y < top)] = paint
     plaster = 0.03 * mottle(draws, 1.3 * x, 1.3 * y) + 0.025 * mottle(draws, 14 * x, 14 * y, 96)
-    return colour * (1 + plaster - 0.14 * ease(y, 2.2, 3.6) - 0.1 * ease(y, 0.4, 0))[..., None]
+    shade = 1 + plaster - 0.14 * ease(y, 2.2, 3.6) - 0.1 * ease(y, 0.4, 0)
+    return np.asarray(colour * shade[..., None])
 
 
 def _floor(draws: Draws, x: Floats, away: Floats) -> Floats:

@@ -1,12 +1,14 @@
 """All that stays the same from one of a subject's walks to the next."""
 
 from dataclasses import dataclass
+from math import sqrt
 
 from mupeg_builders.draws import Draws
 from mupeg_builders.simulator.body import Body, draw_body
 from mupeg_builders.simulator.exact import DEGREE, Floats
 from mupeg_builders.simulator.gait import draw_gait
 from mupeg_builders.simulator.spread import chance, usual
+from mupeg_builders.simulator.stride import GRAVITY, SPEED
 
 
 @dataclass(frozen=True)
@@ -17,7 +19,10 @@ class Subject:
     nod: float  # how low the head is carried
     hair_length: float  # below the nape
     hair_depth: float
-    fit: float  # how loosely they like their clothes, from 0 to 1
+
+    @property
+    def usual_speed(self) -> float:
+        return float(self.gait[SPEED]) * sqrt(GRAVITY * self.body.leg)
 
 
 def draw_subject(seed: int, name: str) -> Subject:
@@ -31,5 +36,4 @@ def draw_subject(seed: int, name: str) -> Subject:
         nod=usual(draws, 3 * DEGREE, 4 * DEGREE),
         hair_length=draws.uniform(0.04, 0.25) if long_hair else 0.0,
         hair_depth=draws.uniform(0.004, 0.02),
-        fit=draws.uniform(0.25, 0.75),
     )

@@ -5,13 +5,14 @@ from dataclasses import dataclass, replace
 from mupeg_builders.draws import Draws
 from mupeg_builders.simulator import carriage
 from mupeg_builders.simulator.bags import bag_meshes
-from mupeg_builders.simulator.clothes import coat_skirts, dress, girth, shod_legs
+from mupeg_builders.simulator.clothes import coat_skirts, dress, girth
 from mupeg_builders.simulator.exact import Floats, rotate, rotation
 from mupeg_builders.simulator.footing import plant
 from mupeg_builders.simulator.gait import take_steps, vary
 from mupeg_builders.simulator.hair import with_hair
 from mupeg_builders.simulator.mesh import Mesh, join
 from mupeg_builders.simulator.outfit import draw_outfit
+from mupeg_builders.simulator.shoes import shod_legs, shoe
 from mupeg_builders.simulator.skeleton import FORWARD, PELVIS, UP, place_joints
 from mupeg_builders.simulator.subject import Subject
 
@@ -42,6 +43,7 @@ def draw_walker(draws: Draws, subject: Subject, scenario: str, distance: float) 
     body, outfit = subject.body, draw_outfit(draws, subject, scenario)
     dressed = dress(body, outfit)
     meshes = with_hair(body, dressed, outfit, subject.hair_length)
+    meshes += [shoe(body, side, outfit.sole) for side in range(2)]
     if outfit.coat:
         meshes.append(coat_skirts(body, dressed, outfit.coat))
     if outfit.bag:
@@ -49,7 +51,7 @@ def draw_walker(draws: Draws, subject: Subject, scenario: str, distance: float) 
 
     steps = take_steps(draws, vary(draws, subject.gait), body.leg, 1.2 * distance + SPARE_DISTANCE)
     carriage.narrow_the_track(steps.angles, subject)
-    angles, path = plant(steps, shod_legs(body, dressed))
+    angles, path = plant(steps, shod_legs(body, outfit.sole))
     hips = body.joints[PELVIS, UP]
     carriage.carry_trunk(draws, angles, subject, outfit)
     carriage.carry_arms(draws, angles, subject, outfit, girth(body, dressed, hips - 0.1, hips)[2])

@@ -45,7 +45,6 @@ LOCAL_CHANGES = [
     "measure-upperarm-circ-incr",
     "measure-thigh-circ-incr",
     "measure-calf-circ-incr",
-    "*-foot-scale-depth-incr",
 ]
 LIMB_CHANGES = [
     ("measure-upperleg-height-incr", "measure-lowerleg-height-incr"),
@@ -85,10 +84,7 @@ def sample_bodies(model: Any, female: bool) -> tuple[Floats, Floats, Floats]:
         "height": column(0.3, 0.62),
         "weight": column(-0.2, 2.2),
     }
-    local = {}
-    for name in LOCAL_CHANGES:
-        amount = LOCAL_DEVIATION * next(quirk)
-        local |= {name.replace("*", side): amount for side in "lr"}
+    local = {name: LOCAL_DEVIATION * next(quirk) for name in LOCAL_CHANGES}
     for upper, lower in LIMB_CHANGES:
         whole, trade = column(-0.9, 0.9), 0.1 * next(quirk)
         local |= {upper: whole + trade, lower: whole - trade}
@@ -137,8 +133,8 @@ def bake_bodies(data: Path, out: Path) -> None:
     np.savez_compressed(
         out / "bodies.npz",
         allow_pickle=False,
-        sizes=np.float32([fit_sizes([p for p in people if p.female == sex]) for sex in sexes]),
-        shapes=np.float32([fit_shapes(model, rig, sex) for sex in sexes]),
+        sizes=np.array([fit_sizes([p for p in people if p.female == sex]) for sex in sexes], "f4"),
+        shapes=np.array([fit_shapes(model, rig, sex) for sex in sexes], "f4"),
         triangles=model.faces.numpy().astype(np.int16),
         weights=rig.our_weights().astype(np.float32),
     )

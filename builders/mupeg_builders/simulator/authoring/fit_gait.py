@@ -72,7 +72,7 @@ def timing_from_legs(trial: Trial, typical: Floats) -> Timing:
 
 
 def fit_stride(trial: Trial, timing: Timing, upright: float) -> Floats:
-    """`upright` is the trunk's lean in an average person standing, which our bodies have at rest."""
+    """`upright` is the trunk's lean in an average person standing, as our bodies do at rest."""
     phase = (trial.times - timing.left_strike) / timing.seconds
     angles = trial.angles.copy()
     angles[:, CHEST, PITCH] -= upright

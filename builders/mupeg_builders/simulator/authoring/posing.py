@@ -21,7 +21,8 @@ JOINTS = [
 ]
 STRAIGHTENED = {"thigh": "calf", "calf": "foot", "upperarm": "lowerarm", "lowerarm": "hand"}
 FINGERS = ("index", "middle", "ring", "pinky")
-FINGER_CURL = 15 * DEGREE
+CLOSED = ("thumb_01", "index_01", "ring_01", "pinky_01")
+FINGER_CURL = 20 * DEGREE
 # The rig's knee is near the kneecap; the one in motion capture lies between the epicondyles.
 KNEE_SETBACK = np.array([0.015, 0, 0])
 TROUSER_CUFF, SLEEVE_CUFF = 0.08, 0.042  # radii
@@ -65,7 +66,11 @@ def pose_at_rest(rig: Rig, vertices: Floats, heads: Floats) -> tuple[Floats, Flo
             turn = Rotation.align_vectors([0, -1, 0], along)[0] * turn
         elif part == "foot":
             turn = Rotation.identity()
-        elif part in FINGERS:
+        elif name.startswith(CLOSED):  # Anny's hands are splayed
+            middle = turn.apply(head[f"middle_02_{side}"] - head[f"middle_01_{side}"])
+            along = turn.apply(head[f"{part}_02_{side}"] - head[name])
+            turn = Rotation.align_vectors(middle, along)[0] ** 0.7 * turn
+        if part in FINGERS:
             knuckles = unit(head[f"index_01_{side}"] - head[f"pinky_01_{side}"])
             turn = turn * Rotation.from_rotvec(knuckles * FINGER_CURL * (1 if side == "r" else -1))
         turns[name] = turn
@@ -109,4 +114,4 @@ def drape(vertices: Floats, joints: Floats, weights: Floats) -> Floats:
             cuff = joints[end[side]] + radius * circle
             hull = np.concatenate([vertices[share > 0.6], cuff])
             slack += share[:, None] * out_to_hull(vertices, hull, joints[end[side]])
-    return slack
+    return np.asarray(slack)
