@@ -100,7 +100,7 @@ def pairing_table(folder: Path) -> Truth:
 def main() -> None:
     parser = argparse.ArgumentParser(description="Coverage of the 95% intervals.")
     parser.add_argument("folders", nargs="*", type=Path, help="default: every shipped truth")
-    parser.add_argument("--trials", type=int, default=4000)
+    parser.add_argument("--trials", type=int, default=10_000)
     given = parser.parse_args()
     shipped = sorted(path.parent for path in bundled_root().glob("*/truth/*/people.csv*"))
     rows, seen = [], set()

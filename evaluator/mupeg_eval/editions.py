@@ -55,12 +55,20 @@ class Edition:
         raise InputError(f"{printable(self.name)} has no truth for split {quoted(split)}. {mend}")
 
 
+def fuller_copy(edition: str, built: Path) -> str:
+    """This machine's build of a named edition, unless the package already has its boxes."""
+    ships_boxes = edition in bundled_editions() and any(
+        bundled_folder(edition).glob("truth/*/tracks.csv*")
+    )
+    return str(built) if (built / "manifest.json").is_file() and not ships_boxes else edition
+
+
 def find_edition(edition: PathLike) -> Edition:
-    """A bundled name means the shipped truth; write ./NAME for a built folder of that name."""
-    folder = Path(edition)
-    if (isinstance(edition, str) and edition in bundled_editions()) or not folder.is_dir():
-        return Edition(str(edition), bundled_folder(str(edition)), {})
+    """A folder that holds an edition wins over a name, which stands for the shipped truth."""
+    folder = Path(edition).expanduser()
     if not (folder / "manifest.json").is_file():
+        if str(edition) in bundled_editions() or not folder.is_dir():
+            return Edition(str(edition), bundled_folder(str(edition)), {})
         raise InputError(
             f"{printable(str(folder))} has no manifest.json, so it is not a finished edition. "
             "Run its build again, or give a truth folder with --truth."

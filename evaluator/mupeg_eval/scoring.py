@@ -31,7 +31,11 @@ class Target:
 
     @cached_property
     def casts(self) -> Casts:
-        return Casts(self.truth.roster.scene, self.truth.subject)
+        truth = self.truth
+        kinds: dict[tuple[str, str], int] = {}
+        of_scene = {it.scene: (it.direction, it.scenario) for it in truth.people}
+        kind = [kinds.setdefault(it, len(kinds)) for it in of_scene.values()]
+        return Casts(truth.roster.scene, truth.subject, np.array(kind))
 
     def count(self, marks: Marks) -> Count:
         correct, total = int(marks.right.sum()), len(marks.right)

@@ -149,5 +149,8 @@ def _absences(
             "submission has its own tracks.csv or its inputs are boxes or masks (--inputs)."
         )
     elif truth.tracks is None and (tracks is not None or has_windows):
-        notes.append("This truth has no boxes, so the scores that need them are absent.")
+        notes.append(
+            "This truth has no boxes, so the scores that need them are absent. "
+            "To get them, give a built edition's folder with --edition."
+        )
     return notes

@@ -7,9 +7,22 @@ import typer
 
 commands = typer.Typer()
 
+
+def _on_this_machine(edition: str | None) -> str | None:
+    if edition is None:
+        return None
+    from mupeg_bench.edition import edition_folder
+    from mupeg_eval.editions import fuller_copy
+
+    return fuller_copy(edition, edition_folder(edition))
+
+
 SubmissionArgument = Annotated[Path, typer.Argument(help="A predictions.csv, a folder or a zip.")]
 EditionOption = Annotated[
-    str | None, typer.Option(help="An edition's name or built folder. Default: method.toml's.")
+    str | None,
+    typer.Option(
+        help="An edition's name or built folder. Default: method.toml's.", callback=_on_this_machine
+    ),
 ]
 SplitOption = Annotated[str | None, typer.Option(help="Default: method.toml's, or pair.")]
 TruthOption = Annotated[
@@ -88,7 +101,7 @@ def validate(
 
         result = validation.validate_by_running(
             lambda split, out: run_baseline(first, second, split, out),
-            second,
+            _on_this_machine(second) or second,
             find_baseline(first).inputs,
         )
     show(result, "json" if as_json else style)
@@ -135,10 +148,10 @@ def leaderboard(
     from mupeg_eval.leaderboard.page import write_page
 
     root = entries.find_root(root)
-    ranked = boards.score_boards(root, edition, split)
-    typer.echo(render_boards(ranked, "json" if as_json else style))
     if added_since is not None:
         entries.check_only_additions(root, entries.find_root(added_since))
+    ranked = boards.score_boards(root, edition, split)
+    typer.echo(render_boards(ranked, "json" if as_json else style))
     if write_scores:
         boards.write_baseline_scores(root)
     if html is not None:

@@ -139,7 +139,7 @@ def check_only_additions(root: Path, earlier_root: Path) -> None:
         return {
             path.relative_to(base): hashlib.sha256(path.read_bytes()).digest()
             for path in paths
-            if path.is_file()
+            if path.is_file() and not path.is_symlink()
         }
 
     now, before = contents(root), contents(earlier_root)

@@ -9,14 +9,18 @@ from mupeg_eval.arrays import Floats, Ints, pack, sum_by
 
 _FEWEST_SUBJECTS = 4
 _FEWEST_DISAGREEMENTS = 2
-_NOISE_TAKEN_OFF = 0.8  # the margin that benchmarks/intervals.py shows crowds to need
+_CROWD_MARGIN = 1.2  # over √n; what benchmarks/intervals.py shows crowds to need
 
 
 class Casts:
-    """Which subjects are in which scene. `scene` and `subject` have an entry for each person."""
+    """Which subjects are in which scene.
 
-    def __init__(self, scene: Ints, subject: Ints) -> None:
-        self._scene, self._subject = scene, subject
+    `scene` and `subject` have an entry for each person, and `kind` one for each scene: a number
+    for its direction and scenario.
+    """
+
+    def __init__(self, scene: Ints, subject: Ints, kind: Ints) -> None:
+        self._scene, self._subject, self._kind = scene, subject, kind
         self._sizes = np.bincount(scene)
         self.scenes = len(self._sizes)
         # Every ordered pair of people in a scene, each with themself too.
@@ -38,9 +42,13 @@ class Casts:
         if largest == 1:
             spread = self._shared_sum(residual) * n / (n - 1)
         elif largest == 2:
-            spread = self._shared_sum(residual) * n * (n - 1) / ((n - 2) * (n - 3))
+            # Subjects meet each kind of scene equally often, so a gap between kinds cancels within
+            # a subject, and would pass for a negative correlation between that subject's scenes.
+            gap = np.bincount(self._kind, residual) / np.maximum(np.bincount(self._kind, total), 1)
+            shared = max(map(self._shared_sum, (residual, residual - gap[self._kind] * total)))
+            spread = shared * n * (n - 1) / ((n - 2) * (n - 3))
         else:
-            spread = self._crowd_spread(residual, total)
+            spread = self._crowd_spread(residual, total, n)
         return float(max(spread, residual @ residual)), float(stdtrit(n - 1, 0.975))
 
     def _by_subject(self, values: Floats) -> Floats:
@@ -52,7 +60,7 @@ class Casts:
         counted_twice = sum_by(self._meeting[couple], residual[self._meeting_scene[couple]])[1]
         return float((self._by_subject(residual) ** 2).sum() - (counted_twice**2).sum())
 
-    def _crowd_spread(self, residual: Floats, total: Floats) -> float:
+    def _crowd_spread(self, residual: Floats, total: Floats, n: int) -> float:
         """In crowds most scenes share someone, and the sum over such pairs is mostly noise.
 
         So a scene's residual is taken to be its subjects' effects, times its items a person,
@@ -85,9 +93,10 @@ class Casts:
             ]
         )
         per_subject, per_scene = np.linalg.lstsq(expected.T, [effects, items], rcond=1e-9)[0]
+        per_scene += abs(per_scene) * _CROWD_MARGIN / math.sqrt(n)
         return float(
             per_subject * (self._by_subject(residual) ** 2).sum()
-            + max(per_scene, _NOISE_TAKEN_OFF * per_scene) * (residual @ residual)
+            + per_scene * (residual @ residual)
         )
 
 

@@ -1,0 +1,158 @@
+"""Times `mupeg evaluate` against TrackEval on the same tracks, and at ten times the input.
+
+    python benchmarks/evaluator.py [--scenes 600] [--rounds 3]
+
+Both run as whole commands, from files, in turns. Times are processor seconds, the median of the
+rounds. Ours also scores a row for every window, with all intervals.
+"""
+
+import argparse
+import contextlib
+import io
+import json
+import os
+import subprocess
+import sys
+import tempfile
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from statistics import median
+from typing import Any
+
+import numpy as np
+
+FRAMES, SUBJECTS = 100, 50
+Box = Sequence[Any]  # scene, frame, track, left, top, width, height
+
+
+def write_mot(folder: Path, scenes: Iterable[str], boxes: Iterable[Box]) -> None:
+    """One MOTChallenge file for each scene, which counts frames and pixels from 1."""
+    lines = defaultdict(list)
+    for scene, frame, track, left, top, width, height, *_ in sorted(boxes):
+        box = f"{left + 1:.10g},{top + 1:.10g},{width},{height}"
+        lines[scene].append(f"{frame + 1},{track},{box},1,1,1\n")
+    folder.mkdir(parents=True)
+    for scene in scenes:
+        (folder / f"{scene}.txt").write_text("".join(lines[scene]))
+
+
+def trackeval_scores(folder: Path, frames: int) -> dict[str, float]:
+    """TrackEval's scores for the MOTChallenge files in `folder`/gt and `folder`/own/data."""
+    import trackeval
+
+    off = ["PRINT_RESULTS", "TIME_PROGRESS", "OUTPUT_SUMMARY", "OUTPUT_DETAILED", "PLOT_CURVES"]
+    settings = {
+        "GT_FOLDER": str(folder / "gt"),
+        "GT_LOC_FORMAT": "{gt_folder}/{seq}.txt",
+        "TRACKERS_FOLDER": str(folder),
+        "TRACKERS_TO_EVAL": ["own"],
+        "SEQ_INFO": {path.stem: frames for path in (folder / "gt").iterdir()},
+        "SKIP_SPLIT_FOL": True,
+        "BENCHMARK": "MOT15",
+        "DO_PREPROC": False,
+    }
+    with contextlib.redirect_stdout(io.StringIO()):
+        evaluator = trackeval.Evaluator({**dict.fromkeys(off, False), "LOG_ON_ERROR": None})
+        metrics = [
+            trackeval.metrics.HOTA(),
+            trackeval.metrics.CLEAR(),
+            trackeval.metrics.Identity(),
+        ]
+        results, _ = evaluator.evaluate([trackeval.datasets.MotChallenge2DBox(settings)], metrics)
+    found = results["MotChallenge2DBox"]["own"]["COMBINED_SEQ"]["pedestrian"]
+    return {
+        "hota": float(found["HOTA"]["HOTA"].mean()),
+        "idf1": float(found["Identity"]["IDF1"]),
+        "mota": float(found["CLEAR"]["MOTA"]),
+        "switches": int(found["CLEAR"]["IDSW"]),
+    }
+
+
+def write_case(folder: Path, scenes: int, for_trackeval: bool) -> None:
+    """Pairs who cross or walk together, and a tracker that jitters, misses, swaps and strays."""
+    from mupeg_eval import write_submission
+    from mupeg_eval.tracks import TRACK_COLUMNS
+    from mupeg_eval.truth import write_truth
+
+    rng = np.random.default_rng(0)
+    gallery = [f"{number:03}" for number in range(SUBJECTS)]
+    people, true, own, answers = [], [], [], []
+    for index in range(scenes):
+        scene, direction = f"s{index:05}", ("same", "opposite")[index % 2]
+        swap_at = rng.integers(30, 200)
+        for track, subject in enumerate(rng.choice(gallery, 2, replace=False), 1):
+            about = {"direction": direction, "scenario": ("normal", "bag", "coat")[index % 3]}
+            people.append({"scene": scene, "track": track, "subject": subject, **about})
+            left = rng.uniform(0, 30) + rng.uniform(2.2, 2.8) * np.arange(FRAMES)
+            left = 280 - left if track == 2 and direction == "opposite" else left
+            boxes = np.column_stack([left, np.tile([60, 40, 120], (FRAMES, 1))]).round()
+            seen = (boxes + rng.normal(0, 2, boxes.shape)).round(2).tolist()
+            for frame in range(FRAMES):
+                true.append((scene, frame, track, *boxes[frame].tolist(), round(rng.random(), 3)))
+                if rng.random() > 0.03:
+                    own.append(
+                        (scene, frame, 3 - track if frame >= swap_at else track, *seen[frame])
+                    )
+            for start in range(0, FRAMES - 20, 5):
+                named = subject if rng.random() < 0.6 else rng.choice(gallery)
+                window = {"track": track, "start": start, "score": round(rng.random(), 4)}
+                answers.append({"scene": scene, "subject": named, **window})
+        own += [(scene, frame, 9, 100 + frame, 70, 40, 100) for frame in range(rng.integers(12))]
+    write_truth(folder / "truth", gallery, people, true)
+    tracks = (dict(zip(TRACK_COLUMNS, row, strict=True)) for row in own)
+    write_submission(folder / "submission", answers, tracks)
+    if for_trackeval:
+        names = {person["scene"] for person in people}
+        write_mot(folder / "gt", names, true)
+        write_mot(folder / "own" / "data", names, own)
+
+
+def run(*command: object) -> tuple[float, float, Any]:
+    """Processor seconds, peak megabytes, and the JSON that a command prints."""
+    with subprocess.Popen(list(map(str, command)), stdout=subprocess.PIPE) as process:
+        printed = process.stdout.read()
+        usage = os.wait4(process.pid, 0)[2]
+    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024, json.loads(printed)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description="Speed of the evaluator.")
+    parser.add_argument("--scenes", type=int, default=600)
+    parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--trackeval", type=Path, help=argparse.SUPPRESS)
+    parser.add_argument("--write", type=Path, help=argparse.SUPPRESS)
+    given = parser.parse_args()
+    if given.trackeval:
+        print(json.dumps(trackeval_scores(given.trackeval, FRAMES)))
+        return
+    if given.write:
+        write_case(given.write / "small", given.scenes, for_trackeval=True)
+        write_case(given.write / "large", 10 * given.scenes, for_trackeval=False)
+        return
+
+    with tempfile.TemporaryDirectory() as scratch:
+        # In a process of its own, or each child's peak memory would start from this one's.
+        script = [sys.executable, __file__]
+        subprocess.run([*script, "--write", scratch, "--scenes", str(given.scenes)], check=True)
+        mupeg = Path(sys.executable).with_name("mupeg")
+        commands = {
+            name: [mupeg, "evaluate", it / "submission", "--truth", it / "truth", "--json"]
+            for name, it in (
+                ("ours", Path(scratch, "small")),
+                ("ours, 10x", Path(scratch, "large")),
+            )
+        }
+        commands["trackeval"] = [*script, "--trackeval", Path(scratch, "small")]
+        rounds = [{name: run(*it) for name, it in commands.items()} for _ in range(given.rounds)]
+    seconds = {name: median(results[name][0] for results in rounds) for name in commands}
+    for name, (_, megabytes, _) in rounds[0].items():
+        print(f"{name:10} {seconds[name]:6.2f} s {megabytes:6.0f} MB")
+    ours, theirs = rounds[0]["ours"][2]["tracking"], rounds[0]["trackeval"][2]
+    print(f"{seconds['trackeval'] / seconds['ours']:.1f} times as fast as trackeval")
+    print(f"ten times the input takes {seconds['ours, 10x'] / seconds['ours']:.1f} times as long")
+    print(f"largest difference in a score: {max(abs(ours[k] - theirs[k]) for k in theirs):.1e}")
+
+
+if __name__ == "__main__":
+    main()
