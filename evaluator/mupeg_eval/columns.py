@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -86,20 +87,25 @@ def _to_number(cell: str) -> float:
         return math.nan
 
 
+def composed(text: str) -> str:
+    """One spelling for an accent, which macOS stores apart from its letter."""
+    return unicodedata.normalize("NFC", text)
+
+
 class Names:
     """Known ids. `75` and `75.0` stand for `075` where only one id has that value."""
 
     def __init__(self, names: Sequence[str]) -> None:
         self.names = names
-        self._exact = {name: index for index, name in enumerate(names)}
+        self._exact = {composed(name): index for index, name in enumerate(names)}
         self._by_value: dict[str, list[int]] = defaultdict(list)
         for index, name in enumerate(names):
             if number := _WHOLE_NUMBER.fullmatch(name):
                 self._by_value[number[1]].append(index)
 
     def fitting(self, text: str) -> list[int]:
-        if text in self._exact:
-            return [self._exact[text]]
+        if (exact := self._exact.get(composed(text))) is not None:
+            return [exact]
         number = _WHOLE_NUMBER.fullmatch(text)
         return self._by_value.get(number[1], []) if number else []
 
@@ -123,6 +129,7 @@ class Table:
     """The wanted columns of one file. Checks add to `faults`, and mark bad cells with −1."""
 
     name: str
+    header: Sequence[str]
     lines: Ints
     texts: dict[str, tuple[list[str], Ints]]
     numbers: dict[str, Floats]
@@ -131,7 +138,7 @@ class Table:
     def only(self, rows: Flags) -> "Table":
         texts = {name: (values, codes[rows]) for name, (values, codes) in self.texts.items()}
         numbers = {name: values[rows] for name, values in self.numbers.items()}
-        return Table(self.name, self.lines[rows], texts, numbers, self.faults)
+        return Table(self.name, self.header, self.lines[rows], texts, numbers, self.faults)
 
     def refuse(self, rows: Flags, message: str | Callable[[int], str]) -> None:
         word = message if callable(message) else lambda _: message

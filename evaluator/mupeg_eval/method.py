@@ -12,6 +12,7 @@ from mupeg_eval.files import File
 
 TIERS = ("video", "masks", "boxes")
 _FLAGS = ("outside_data", "baseline")
+_JOINERS = dict.fromkeys([0x200C, 0x200D])  # invisible, but part of Persian words and of emoji
 _LONGEST = {"name": 80, "training": 500, "link": 500}
 
 
@@ -66,7 +67,7 @@ def make_method(values: Mapping[str, object], where: str) -> Method:
             raise InputError(f'{where}: {key} must be text. Write {key} = "...".')
         text = " ".join(value.split())
         longest = _LONGEST.get(key, 100)
-        if len(text) > longest or not text.isprintable():
+        if len(text) > longest or not text.translate(_JOINERS).isprintable():
             raise InputError(
                 f"{where}: {key} {quoted(text)} is too long or holds control characters. "
                 f"Use at most {longest} printable characters."

@@ -27,6 +27,10 @@ def read_own_tracks(file: File, scenes: Names, faults: Faults) -> Tracks:
     return _assemble(*_checked_rows(table, table.ids("scene", scenes), first_frame=0))
 
 
+def holds_mot_rows(file: File) -> bool:
+    return _MOT_ROW.match(file.peek()) is not None
+
+
 def read_mot_files(
     files: Mapping[str, File], scenes: Names, faults: Faults
 ) -> tuple[Tracks | None, int]:
@@ -42,7 +46,7 @@ def read_mot_files(
         check_size(f"{file.name}, with the .txt files before it", size, limits.FILE_BYTES)
         scene = scenes.index(path.stem)
         if scene < 0:
-            if _MOT_ROW.match(file.peek()):  # any other text file is the author's own business
+            if holds_mot_rows(file):  # any other text file is the author's own business
                 faults.add(file.name, 1, "by its name, " + scenes.why_not("scene", path.stem))
             continue
         if seen.setdefault(scene, file.name) != file.name:

@@ -29,6 +29,7 @@ class Predictions:
     score: Floats
     roster: Roster
     track_means: Literal["own", "truth", "group"]
+    notes: list[str]
 
 
 def read_predictions(
@@ -60,7 +61,13 @@ def read_predictions(
     )
     _check_windows(table, track, start, boxes)
     _check_scene_rows(table, truth, scene, subject, track)
-    return Predictions(scene, subject, track, start, score, roster, track_means)
+    notes = [
+        f"The column {quoted(column)} is ignored. If it is the {name}, call it {name}."
+        for name in PREDICTION_OPTIONAL
+        for column in table.header
+        if name in column and name not in table.header
+    ]
+    return Predictions(scene, subject, track, start, score, roster, track_means, notes)
 
 
 def _check_windows(table: Table, track: Ints, start: Ints, boxes: Tracks | None) -> None:

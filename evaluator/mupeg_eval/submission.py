@@ -9,7 +9,7 @@ from mupeg_eval.columns import Names
 from mupeg_eval.errors import Faults, InputError, printable, quoted
 from mupeg_eval.files import File, PathLike, list_files, pick
 from mupeg_eval.method import KEYS, Method, check_tier, read_method
-from mupeg_eval.own_tracks import read_mot_files, read_own_tracks
+from mupeg_eval.own_tracks import holds_mot_rows, read_mot_files, read_own_tracks
 from mupeg_eval.predictions import Predictions, read_predictions
 from mupeg_eval.rows import Row
 from mupeg_eval.tracks import Tracks
@@ -77,6 +77,8 @@ def _files_at(path: Path) -> Mapping[str, File]:
     file, name = File.at(path), path.name.lower()
     if name.startswith("tracks.csv"):
         return {"tracks.csv": file}
+    if name.endswith(".txt") and holds_mot_rows(file):
+        return {path.name: file}
     if name.endswith((".xlsx", ".xls", ".ods")):
         raise InputError(f"{file.name}: this is a workbook. Save the sheet as 'CSV UTF-8'.")
     return {"predictions.csv": file}
@@ -97,6 +99,7 @@ def read_submission(bundle: Bundle, truth: Truth) -> Submission:
     predictions = None
     if file := pick(bundle.files, "predictions.csv"):
         predictions = read_predictions(file, truth, tracks, bundle.inputs, faults)
+        notes += predictions.notes
     faults.raise_any()
     if predictions is None and tracks is None:
         raise InputError(

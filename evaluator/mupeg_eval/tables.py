@@ -129,6 +129,7 @@ def parse_table(
         marks = {"."}
     return Table(
         name,
+        layout.columns,
         np.concatenate(all_lines),
         {column: values.finish() for column, values in texts.items()},
         {column: values.finish(marks) for column, values in numbers.items()},

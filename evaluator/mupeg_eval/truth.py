@@ -11,7 +11,7 @@ import numpy as np
 
 from mupeg_eval import limits
 from mupeg_eval.arrays import Floats, Ints, first_rows, pack
-from mupeg_eval.columns import Names
+from mupeg_eval.columns import Names, composed
 from mupeg_eval.errors import InputError, printable, quoted
 from mupeg_eval.files import File, PathLike, list_files, pick, writing
 from mupeg_eval.rows import Row, write_mappings, write_rows
@@ -105,7 +105,7 @@ def write_truth(
 def read_truth(folder: PathLike) -> Truth:
     files = _truth_files(folder)
     table = read_table(_needed(folder, files, "gallery.csv"), ["subject"])
-    gallery = sorted(set(table.text("subject", required=True)))
+    gallery = sorted(set(map(composed, table.text("subject", required=True))))
     table.faults.raise_any()
     truth = Truth(gallery, _read_people(_needed(folder, files, "people.csv")))
     tracks = pick(files, "tracks.csv")
@@ -150,7 +150,7 @@ def _read_people(file: File) -> list[Person]:
     table = read_table(file, _PEOPLE_COLUMNS, _PEOPLE_OPTIONAL, numeric=["track"])
     track = table.whole("track", limits.TRACK)
     text = {
-        name: table.text(name, required=name in _PEOPLE_COLUMNS)
+        name: list(map(composed, table.text(name, required=name in _PEOPLE_COLUMNS)))
         for name in (*_PEOPLE_COLUMNS, *_PEOPLE_OPTIONAL)
         if name != "track"
     }
@@ -167,6 +167,15 @@ def _read_people(file: File) -> list[Person]:
         table.refuse(
             code[name] != code[name][first_rows(scene)],
             f"the {name} differs from the scene's first row. Give a scene's people one {name}.",
+        )
+    table.refuse(
+        np.bincount(scene)[scene] > limits.PEOPLE_IN_SCENE,
+        f"the scene is past the limit of {limits.PEOPLE_IN_SCENE} people. Cut it into several.",
+    )
+    for name in ("direction", "scenario", "condition", "layer"):
+        table.refuse(
+            code[name] >= limits.SLICES,
+            f"{name} is past the limit of {limits.SLICES:,} distinct values. Merge some.",
         )
     table.faults.raise_any()
     return sorted(

@@ -173,6 +173,8 @@ def test_the_first_faults_of_every_table_are_listed(refusal):
     [
         ("FILE_BYTES", 5000, {P + ".gz": gzip.compress((ROWS + " " * 5000).encode())}),
         ("TABLE_LINES", 100, {P: ROWS + "a,075\n" * 100}),
+        ("PEOPLE_IN_SCENE", 1, {T: BOX}),
+        ("SLICES", 0, {T: BOX}),
         ("BOX_PAIRS", 1, {T: BOX}),
         ("FILES", 3, dict.fromkeys("abcd", "")),
     ],
@@ -198,6 +200,20 @@ def test_a_number_that_fits_two_subjects_is_refused(tmp_path):
     write_truth(tmp_path, ["075", "0075"], [person("a", 1, "075")], None)
     with pytest.raises(InputError, match="could be '0075' or '075'"):
         evaluate([{"scene": "a", "subject": 75}], truth=tmp_path)
+
+
+def test_accents_match_however_they_are_stored(tmp_path):
+    write_truth(tmp_path, ["Zoe\u0308", "Al"], [person("a", 1, "Zo\u00eb")], None)
+    assert evaluate([{"scene": "a", "subject": "Zoe\u0308"}], truth=tmp_path).subject.correct == 1
+
+
+def test_one_file_can_be_given_alone(tmp_path):
+    truth = side_by_side().write_truth(tmp_path / "truth")
+    (tmp_path / "mine.csv").write_text("scene,subject,track_id\na,75,1")
+    report = evaluate(tmp_path / "mine.csv", truth=truth)
+    assert (report.subject.correct, "'track_id' is ignored" in report.notes[0]) == (1, True)
+    (tmp_path / "a.txt").write_text("1,1,1,11,40,100,1,-1,-1,-1")
+    assert evaluate(tmp_path / "a.txt", truth=truth).tracking.mota == pytest.approx(1 / 60)
 
 
 def test_read_rows_gives_line_numbers_and_stripped_text(tmp_path):

@@ -71,6 +71,12 @@ def test_too_few_subjects_give_an_interval_that_claims_nothing(tmp_path):
     assert (count.accuracy, count.low, count.high) == (1, 0, 1)
 
 
+def test_more_windows_of_the_same_people_do_not_narrow_a_perfect_score():
+    casts = Casts(np.arange(20), np.arange(20), np.zeros(20, int))
+    few, many = (accuracy_interval(casts, np.full(20, n), np.full(20, n)) for n in (1.0, 50.0))
+    assert few == many == (pytest.approx(20 / (20 + stats.t.ppf(0.975, 19) ** 2)), 1)
+
+
 def singles(prefix, seed):
     walks = [(subject, f"{subject}-{take}") for subject in GALLERY for take in range(10)]
     random.Random(seed).shuffle(walks)

@@ -51,6 +51,10 @@ class Casts:
             spread = self._crowd_spread(residual, total, n)
         return float(max(spread, residual @ residual)), float(stdtrit(n - 1, 0.975))
 
+    def people(self, total: Floats) -> float:
+        """How many are in the scenes that have items."""
+        return float(self._sizes[total > 0].sum())
+
     def _by_subject(self, values: Floats) -> Floats:
         return np.bincount(self._subject, values[self._scene]).astype(np.float64)
 
@@ -107,7 +111,8 @@ def accuracy_interval(casts: Casts, correct: Floats, total: Floats) -> tuple[flo
         return 0.0, 1.0
     (spread, t), items = found, float(total.sum())
     p = float(correct.sum()) / items
-    size = p * (1 - p) * items**2 / spread if spread else items
+    # With no spread to measure, a person's windows are not taken for independent items.
+    size = p * (1 - p) * items**2 / spread if spread else min(items, casts.people(total))
     centre = (p + t * t / (2 * size)) / (1 + t * t / size)
     half = t * math.sqrt(p * (1 - p) / size + (t / (2 * size)) ** 2) / (1 + t * t / size)
     return max(0.0, min(p, centre - half)), min(1.0, max(p, centre + half))
