@@ -24,7 +24,7 @@ class Faults:
 
     def __init__(self) -> None:
         self._found: list[tuple[str, int, str]] = []
-        self._count = 0
+        self.count = 0
 
     def add(self, file: str, line: int, message: str) -> None:
         self.add_each([0], lambda _: (file, line, message))
@@ -33,16 +33,16 @@ class Faults:
         self, rows: Sequence[int], describe: Callable[[int], tuple[str, int, str]]
     ) -> None:
         """Count a fault for every row, but word only as many as can be shown."""
-        self._count += len(rows)
+        self.count += len(rows)
         self._found += [describe(row) for row in rows[:SHOWN_FAULTS]]
         self._found = sorted(self._found)[:SHOWN_FAULTS]
 
     def raise_any(self) -> None:
-        if not self._count:
+        if not self.count:
             return
         lines = [f"{printable(file)}, line {line}: {text}" for file, line, text in self._found]
-        if self._count > len(lines):
-            lines.append(f"and {self._count - len(lines):,} more")
-        if self._count > 1:
-            lines.insert(0, f"{self._count:,} faults")
+        if self.count > len(lines):
+            lines.append(f"and {self.count - len(lines):,} more")
+        if self.count > 1:
+            lines.insert(0, f"{self.count:,} faults")
         raise InputError("\n  ".join(lines))

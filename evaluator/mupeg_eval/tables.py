@@ -56,12 +56,13 @@ def read_table(
                 f"{file.name}, line {layout.header_line}: two columns are called {name}. "
                 "Rename or remove one."
             )
-    table = parse_table(file.name, text, layout, wanted, numeric, faults or Faults())
+    faults = faults or Faults()
+    earlier_faults = faults.count
+    table = parse_table(file.name, text, layout, wanted, numeric, faults)
     if not len(table.lines):
-        table.faults.add(
-            file.name, layout.header_line, "the table has no rows. Add rows below the header."
-        )
-        table.faults.raise_any()
+        if faults.count == earlier_faults:
+            faults.add(file.name, layout.header_line, "the table has no rows. Add the rows.")
+        faults.raise_any()
     return table
 
 

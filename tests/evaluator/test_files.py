@@ -109,7 +109,7 @@ REFUSALS = [
     ({P: ROWS + "a,075,1,30", "method.toml": 'inputs = "boxes"'}, "line 2: track 1 has no box"),
     ({P: ROWS + "a,075,,,nan"}, "line 2: score 'nan' is not a finite number"),
     ({P: ROWS + "a,075,,,1\na,076,,,1\na,077"}, "line 4: scene 'a' has 2 people .* 3 subjects"),
-    ({P: ROWS + "a,075,,,0,5"}, "line 2: 6 values for 5 columns"),
+    ({P: ROWS + "a,075,,,0,5"}, r"^error: \S+ line 2: 6 values for 5 columns"),
     ({P: 'scene,subject,note\na,075,"oops\na,076,\n'}, "line 2: a quotation mark"),
     ({P: ROWS}, "line 1: the table has no rows"),
     ({P: ""}, "line 1: the file is empty"),
