@@ -134,7 +134,7 @@ def _reach_footprints(angles: Floats, legs: Legs, targets: Floats, down: Mask) -
         x, y, z = np.moveaxis((targets - ankles) * down[..., None], -1, 0)
         leg_x, leg_y, _ = np.moveaxis(ankles - hips, -1, 0)
         fold_x, fold_y, _ = np.moveaxis(2 * knees - hips - ankles, -1, 0)
-        lever = fold_x - fold_y * leg_x / leg_y
+        lever = np.maximum(fold_x - fold_y * leg_x / leg_y, 0)  # a locked knee is left alone
         fold = give * (y + x * leg_x / leg_y) * lever / (lever * lever + STIFFNESS * STIFFNESS)
         sweep = -(x + fold * fold_y) / leg_y
         for bones, sign in ((THIGH, 1), (SHANK, -1)):

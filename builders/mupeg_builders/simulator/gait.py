@@ -6,9 +6,9 @@ from math import ceil, sqrt
 import numpy as np
 
 from mupeg_builders.draws import Draws
-from mupeg_builders.simulator.exact import Floats, dot, resample
+from mupeg_builders.simulator.exact import DEGREE, Floats, dot, mix, resample
 from mupeg_builders.simulator.figures import fitted
-from mupeg_builders.simulator.skeleton import BONES, FOOT, YAW
+from mupeg_builders.simulator.skeleton import BONES, FOOT, PITCH, SHANK, THIGH, YAW
 from mupeg_builders.simulator.spread import along, usual
 from mupeg_builders.simulator.stride import (
     GRAVITY,
@@ -24,6 +24,7 @@ TICKS = 100  # samples of motion a second
 # Chosen: how far one person's gait drifts between days, against the spread between people. The
 # recorded repeats are of one sitting.
 DAY_TO_DAY = 0.25
+KNEE_LOCK = 4 * DEGREE  # past straight: the furthest that a recorded knee goes
 
 
 @dataclass(frozen=True)
@@ -35,12 +36,18 @@ class Steps:
     stance: float
 
 
-def draw_gait(draws: Draws, female: bool) -> Floats:
+def build_terms(female: bool, leg: float) -> tuple[float, float, float]:
+    """What the average stride is linear in."""
+    return 1.0, float(female), leg - 0.8
+
+
+def draw_gait(draws: Draws, female: bool, leg: float) -> Floats:
     """A subject's usual stride, at a speed within those of the people recorded."""
     model = fitted("gait")
     slowest, fastest = model["speed_range"]
+    average = mix(build_terms(female, leg), model["with_build"])
     while True:
-        gait = model["means"][int(female)] + along(draws, model["people"])
+        gait = average + along(draws, model["people"])
         if slowest <= gait[SPEED] <= fastest:
             return np.asarray(gait + along(draws, model["asymmetry"]))
 
@@ -69,5 +76,7 @@ def take_steps(draws: Draws, stride: Floats, leg: float, distance: float) -> Ste
     angles = np.zeros((len(phase), BONES, 3))
     coefficients = resample(phase, strike_phases, series(steps))
     angles[:, MEASURED] = dot(coefficients, harmonics(phase)[:, None, None])
+    locked = angles[:, THIGH, PITCH] + KNEE_LOCK
+    angles[:, SHANK, PITCH] = np.minimum(angles[:, SHANK, PITCH], locked)
     angles[:, FOOT, YAW] = angles[0, FOOT, YAW]  # a planted foot does not swivel
     return Steps(phase, angles, float(stride[STANCE]))

@@ -29,9 +29,10 @@ def draw_subject(seed: int, name: str) -> Subject:
     draws = Draws(seed, "subject", name)
     female = chance(draws, 0.5)
     long_hair = chance(draws, 0.7 if female else 0.08)
+    body = draw_body(draws, female)
     return Subject(
-        body=draw_body(draws, female),
-        gait=draw_gait(draws, female),
+        body=body,
+        gait=draw_gait(draws, female, body.leg),
         stoop=usual(draws, 0, 2 * DEGREE),
         nod=usual(draws, 3 * DEGREE, 4 * DEGREE),
         hair_length=draws.uniform(0.04, 0.25) if long_hair else 0.0,

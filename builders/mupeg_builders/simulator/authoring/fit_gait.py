@@ -12,6 +12,7 @@ from mupeg_builders.simulator.authoring import mocap
 from mupeg_builders.simulator.authoring.mocap import Trial
 from mupeg_builders.simulator.authoring.people import read_people
 from mupeg_builders.simulator.exact import TURN, Floats
+from mupeg_builders.simulator.gait import build_terms
 from mupeg_builders.simulator.measures import describe
 from mupeg_builders.simulator.skeleton import CHEST, FOOT, PELVIS, PITCH, ROLL, SHANK, THIGH, YAW
 from mupeg_builders.simulator.stride import (
@@ -101,13 +102,13 @@ def symmetric(strides: Floats) -> Floats:
     return (strides + mirrored(strides)) / 2
 
 
-def fit_between_people(own: Floats, fast: Floats, female: list[bool]) -> dict[str, Floats]:
-    even, sex = symmetric(own), np.array(female, dtype=int)
-    means = np.stack([even[sex == value].mean(axis=0) for value in (0, 1)])
+def fit_between_people(own: Floats, fast: Floats, builds: Floats) -> dict[str, Floats]:
+    even = symmetric(own)
+    with_build = np.linalg.lstsq(builds, even)[0]
     quickening = symmetric(fast - own).mean(axis=0)
     return {
-        "means": means,
-        "people": modes(even - means[sex], len(own) - 2),
+        "with_build": with_build,
+        "people": modes(even - builds @ with_build, len(own) - len(with_build)),
         "asymmetry": modes(own - even, len(own)),
         "with_speed": quickening / quickening[SPEED],
         "speed_range": np.array([own[:, SPEED].min(), own[:, SPEED].max()]),
@@ -164,7 +165,11 @@ def fit_gait(data: Path, out: Path) -> None:
         np.stack([fit_stride(trial, timing_from_events(trial), upright) for trial in trials])
         for trials in zip(*walkers, strict=True)
     )
-    model = fit_between_people(own, fast, [female[folder.name] for folder in folders])
+    builds = [
+        build_terms(female[folder.name], trials[0].leg)
+        for folder, trials in zip(folders, walkers, strict=True)
+    ]
+    model = fit_between_people(own, fast, np.array(builds))
 
     horst = data / "horst2019"
     walks = sorted(horst.glob("S01_*_Gait.c3d"))
