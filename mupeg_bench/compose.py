@@ -1,4 +1,4 @@
-"""The compositor: lays any number of walks into one scene (the paper's cropping and aggregation)."""
+"""Lays any number of walks into one scene (the paper's cropping and aggregation)."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass

@@ -2,6 +2,7 @@
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from mupeg_bench.patch import NOBODY, Mask, Patch, crop_mask
 
@@ -21,15 +22,20 @@ def main_figure(mask: Patch, reach: tuple[int, int], least_area: int) -> Patch:
     return crop_mask(mask.data & (clusters == areas.argmax()), mask.left, mask.top)
 
 
+def find_blobs(mask: Mask, connectivity: int = 8) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
+    """Each pixel's blob number, and OpenCV's statistics of each blob."""
+    found = cv2.connectedComponentsWithStats(mask.view(np.uint8), connectivity=connectivity)
+    return np.asarray(found[1], np.int32), np.asarray(found[2], np.int32)
+
+
 def without_specks(mask: Mask, least_area: int) -> Mask:
-    _, blobs, stats, _ = cv2.connectedComponentsWithStats(mask.view(np.uint8))
+    blobs, stats = find_blobs(mask)
     return np.asarray(mask & (stats[:, cv2.CC_STAT_AREA] >= least_area)[blobs])
 
 
 def without_holes(mask: Mask, least_area: int) -> Mask:
     """Fill enclosed gaps under `least_area`; the larger ones are between limbs."""
-    outside = np.pad(~mask, 1, constant_values=True).view(np.uint8)
-    _, gaps, stats, _ = cv2.connectedComponentsWithStats(outside, connectivity=4)
+    gaps, stats = find_blobs(np.pad(~mask, 1, constant_values=True), connectivity=4)
     small = stats[:, cv2.CC_STAT_AREA] < least_area
     small[gaps[0, 0]] = False
     return np.asarray(mask | small[gaps[1:-1, 1:-1]])

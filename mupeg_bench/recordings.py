@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 import av
 import cv2
@@ -93,16 +94,13 @@ def _read_video(path: Path, grey: bool) -> Iterator[Image]:
         # The same pixels on every processor, so that the boxes can agree too.
         stream.codec_context.options = {"flags": "+bitexact", "idct": "simple"}
         reformatter = av.video.reformatter.VideoReformatter()
-        packets = decoded = 0
-        seconds = 0.0
+        decoded = 0
         try:
-            for packet in container.demux(stream):
-                packets += bool(packet.size)
+            for packet in _all_packets(container, path):
                 for frame in packet.decode():
                     if frame.is_corrupt or packet.is_corrupt:
                         raise _undecodable(path, f"frame {decoded} is damaged")
                     decoded += 1
-                    seconds = max(seconds, frame.time or 0.0)
                     converted = reformatter.reformat(
                         frame, format="gray" if grey else "rgb24", threads=1
                     )
@@ -110,10 +108,28 @@ def _read_video(path: Path, grey: bool) -> Iterator[Image]:
                     yield np.ascontiguousarray(upright, np.uint8)
         except av.FFmpegError as error:
             raise _undecodable(path, f"{error.strerror} at frame {decoded}") from error
-        # An AVI counts the frames that its camera dropped, which leave only a gap in the times.
-        reached = max(packets, round(seconds * float(stream.average_rate or 0)) + 1)
-        if not decoded or reached < stream.frames - 1:
-            raise _undecodable(path, f"it ends after {decoded} of {stream.frames} frames")
+        if not decoded:
+            raise _undecodable(path, "it has no frames")
+
+
+def _all_packets(container: av.container.InputContainer, path: Path) -> Iterator[Any]:
+    """The video's packets. FFmpeg ends a cut-off file quietly, so its stated length is checked."""
+    stream = container.streams.video[0]
+    count, seconds = 0, 0.0
+    for packet in container.demux():
+        if packet.dts is not None and packet.time_base is not None:
+            seconds = max(seconds, float(packet.dts * packet.time_base))
+        if packet.stream is stream:
+            count += bool(packet.size)
+            yield packet
+    if container.format.name == "avi":
+        # It also counts the frames that its camera dropped, which leave only a gap in the times.
+        count = max(count, round(seconds * float(stream.average_rate or 0)) + 1)
+    if count < stream.frames - 1:
+        raise _undecodable(path, f"it ends after {count} of {stream.frames} frames")
+    stated = (container.duration or 0) / av.time_base
+    if "matroska" in container.format.name and seconds < stated - 1:
+        raise _undecodable(path, f"it ends after {seconds:.1f} of {stated:.1f} seconds")
 
 
 def _undecodable(path: Path, reason: str) -> InputError:

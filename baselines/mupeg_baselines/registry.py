@@ -8,6 +8,7 @@ from mupeg_eval.errors import InputError
 BASELINES = {
     "gei": "mupeg_baselines.gei:BASELINE",
     "colour": "mupeg_baselines.colour:BASELINE",
+    "segmented-gei": "mupeg_baselines.segmented_gei:BASELINE",
 }
 
 

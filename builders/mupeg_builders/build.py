@@ -1,4 +1,4 @@
-"""Builds an edition: segments walks, composes scenes, packs shards, and last writes the manifest."""
+"""Builds an edition: segments walks, composes scenes, packs shards, then writes the manifest."""
 
 import json
 import shutil
@@ -97,7 +97,7 @@ class _Build:
         shutil.rmtree(self.workspace.scratch / "walks", ignore_errors=True)
         for name in tqdm(jobs, "packing shards", disable=not jobs):
             packed[name] = self._pack(name, jobs[name], sources[name])
-        if summary := write_quality_report(self.workspace):
+        if summary := write_quality_report(self.workspace, self.blueprint.walks):
             print(summary, file=sys.stderr)
         self.workspace.finish({name: packed[name] for name in wanted})
 

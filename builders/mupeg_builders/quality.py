@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from collections.abc import Iterable
 from pathlib import Path
 
 import cv2
@@ -71,14 +72,15 @@ def _tile(walk: Footage, frame: int, name: str, suspect: bool) -> Image:
     return tile
 
 
-def write_quality_report(workspace: Workspace) -> str | None:
+def write_quality_report(workspace: Workspace, walks: Iterable[Walk]) -> str | None:
     """Report on every walk read so far, and return a summary if this run read any."""
     fresh, folder = workspace.scratch / "quality", workspace.folder / "quality"
     if not fresh.exists():
         return None
     # Walks' records stay, so that adding a split later does not drop them from the report.
     shutil.copytree(fresh, folder / "walks", dirs_exist_ok=True)
-    records = [(json.loads(path.read_bytes()), path) for path in folder.glob("walks/*.json")]
+    paths = (folder / "walks" / f"{digest_of(walk.id)}.json" for walk in walks)
+    records = [(json.loads(path.read_bytes()), path) for path in paths if path.exists()]
     records.sort(key=lambda record: record[0]["walk"])
     suspects = [record for record in records if record[0]["faults"]]
     others = [record for record in records if not record[0]["faults"]]

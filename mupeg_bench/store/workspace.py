@@ -1,6 +1,5 @@
 """Adding splits to an edition's folder: one writer at a time, and never over another edition."""
 
-import json
 import shutil
 import sys
 from collections.abc import Iterator
@@ -10,12 +9,10 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from mupeg_bench.files import write_json
 from mupeg_bench.store.manifest import MANIFEST, Manifest, StoredSplit
 from mupeg_eval.errors import InputError
 
 UNFINISHED = ".unfinished"
-_OWNER = "edition.json"
 
 
 @dataclass
@@ -26,13 +23,13 @@ class Workspace:
     @property
     def scratch(self) -> Path:
         """Holds what lets interrupted work go on. It is removed once the work is done."""
-        return self.folder / UNFINISHED
+        return _scratch(self.folder, self.manifest)
 
     def finish(self, splits: dict[str, StoredSplit]) -> None:
         self.manifest = replace(self.manifest, splits={**self.manifest.splits, **splits})
         if splits:
             self.manifest.write(self.folder)
-        shutil.rmtree(self.scratch)
+        shutil.rmtree(self.folder / UNFINISHED)
 
 
 @contextmanager
@@ -53,11 +50,14 @@ def open_workspace(folder: Path, wanted: Manifest) -> Iterator[Workspace]:
         workspace = Workspace(folder, replace(wanted, splits={}))
         if (folder / MANIFEST).exists():
             workspace.manifest = Manifest.read(folder)
-        owner = {"edition": wanted.edition, "identity": wanted.identity}
-        write_json(workspace.scratch / _OWNER, owner)
+        workspace.scratch.mkdir(parents=True, exist_ok=True)
         yield workspace
     finally:
         lock.release()
+
+
+def _scratch(folder: Path, manifest: Manifest) -> Path:
+    return folder / UNFINISHED / manifest.identity[:12]
 
 
 def _check_owner(folder: Path, wanted: Manifest) -> None:
@@ -69,10 +69,10 @@ def _check_owner(folder: Path, wanted: Manifest) -> None:
                 f"{folder} already holds {found.edition}{how}. Choose another folder with --out, "
                 "or delete this one first."
             )
-    elif taken := [name for name in ("shards", "truth", "quality") if (folder / name).exists()]:
-        owner = folder / UNFINISHED / _OWNER
-        if not owner.exists() or json.loads(owner.read_bytes())["identity"] != wanted.identity:
-            raise InputError(
-                f"{folder / taken[0]} exists and is not part of this edition. Choose another "
-                "folder with --out, or move it away."
-            )
+    elif not _scratch(folder, wanted).exists():
+        for path in (folder / name for name in ("shards", "truth", "quality")):
+            if path.exists():
+                raise InputError(
+                    f"{path} exists and is not part of this edition. Choose another folder with "
+                    "--out, or move it away."
+                )

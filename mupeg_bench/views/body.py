@@ -38,8 +38,8 @@ def estimate_body(masks: Mapping[int, Patch], frames: int, frame_width: int) -> 
     at_side = np.zeros(frames, np.bool_)
     for frame, mask in seen.items():
         moments = cv2.moments(mask.data.view(np.uint8), binaryImage=True)
-        centre = mask.left + 0.5 + moments["m10"] / moments["m00"]
-        measured[:, frame] = moments["m00"], centre, mask.top, mask.top + mask.height, mask.height
+        middle = mask.left + 0.5 + moments["m10"] / moments["m00"]
+        measured[:, frame] = moments["m00"], middle, mask.top, mask.top + mask.height, mask.height
         at_side[frame] = mask.left == 0 or mask.left + mask.width == frame_width
     area, centre, top, bottom, height = measured
     candidates = (area > 0) & ~at_side if ((area > 0) & ~at_side).any() else area > 0

@@ -56,7 +56,7 @@ def window_starts(track: TrackView, partial: bool) -> NDArray[np.intp]:
     frames = len(track.facts)
     starts = np.arange(0, max(frames - WINDOW, 0) + 1, STRIDE)
     present = before[np.minimum(starts + WINDOW, frames)] - before[starts]
-    return starts[present >= (1 if partial else WINDOW)]
+    return np.asarray(starts[present >= (1 if partial else WINDOW)])
 
 
 def _window(values: NDArray[Any], start: int) -> NDArray[Any]:

@@ -7,7 +7,13 @@ import cv2
 import numpy as np
 
 from mupeg_bench.footage import Footage
-from mupeg_bench.mask_cleaning import main_figure, morphed, without_holes, without_specks
+from mupeg_bench.mask_cleaning import (
+    find_blobs,
+    main_figure,
+    morphed,
+    without_holes,
+    without_specks,
+)
 from mupeg_bench.patch import NOBODY, Mask, Patch, crop_mask
 from mupeg_bench.recordings import read_frames
 from mupeg_builders.sources.camera import silhouettes
@@ -69,7 +75,7 @@ def clean_silhouette(raw: Patch) -> Patch:
 
 def _without_floor_marks(mask: Mask) -> Mask:
     """Drop loose blobs at ankle height, unless the legs are missing and they are the feet."""
-    _, blobs, stats, _ = cv2.connectedComponentsWithStats(mask.view(np.uint8))
+    blobs, stats = find_blobs(mask)
     body = mask & (stats[:, cv2.CC_STAT_TOP] < len(mask) - _ANKLES)[blobs]
     return np.asarray(body) if body[-_ANKLES // 2 :].any() else mask
 

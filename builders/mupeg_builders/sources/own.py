@@ -110,8 +110,8 @@ class OwnFootage(Source):
         ordered = sorted(walks, key=lambda walk: self._entries[walk.id].first)
         first = self._entries[ordered[0].id]
         step = frame_step(frame_rate(first.recording), self._fps)
-        video = first.video and _Reel(first.video, step, grey=False)
-        masks = first.masks and _Reel(first.masks, step, grey=True)
+        video = _Reel(first.video, step, grey=False) if first.video else None
+        masks = _Reel(first.masks, step, grey=True) if first.masks else None
         for walk in ordered:
             entry, given = self._entries[walk.id], None
             if masks and not self._is_segmented(entry):
@@ -153,10 +153,11 @@ class _Reel:
         self._reached = -1
 
     def take(self, entry: Entry) -> Iterator[Image]:
-        for self._reached, frame in self._frames:
-            if self._reached >= entry.first and (self._reached - entry.first) % self._step == 0:
+        for index, frame in self._frames:
+            self._reached = index
+            if index >= entry.first and (index - entry.first) % self._step == 0:
                 yield frame
-            if self._reached == entry.last:
+            if index == entry.last:
                 return
         if self._reached < entry.first or entry.last != float("inf"):
             raise InputError(

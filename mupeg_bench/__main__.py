@@ -1,0 +1,3 @@
+from mupeg_bench.cli import main
+
+main()

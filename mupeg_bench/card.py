@@ -1,0 +1,64 @@
+"""The dataset card of a published edition."""
+
+import json
+import re
+
+from tabulate import tabulate
+
+from mupeg_bench.official import is_official, is_simulated
+from mupeg_bench.store.manifest import Manifest
+
+_CARD = """\
+---
+pretty_name: {quoted_name}
+license: {licence}
+task_categories: [video-classification]
+tags: [{tags}]
+viewer: false
+---
+
+# {name}
+
+{about}
+
+Scenes for gait recognition with several people in view, made by mupeg-bench. {people}
+
+{table}
+
+Give `--from` the address of this folder, or `hf://datasets/OWNER/NAME` on the Hugging Face Hub:
+
+```
+mupeg fetch {command} --split all --from ADDRESS{out}
+```
+
+`manifest.json` lists each file with its size and SHA-256. The shards are plain HDF5, with one
+group a scene: an MP4 byte string, the true tracks, and each person's masks.
+"""
+_SIMULATED = "Every person in them is simulated."
+_REAL = "They show real people, and gait is biometric data."
+
+
+def dataset_card(manifest: Manifest) -> str:
+    about, simulated = manifest.recipe.get("about", {}), is_simulated(manifest.recipe)
+    rows = [
+        (_as_text(name), it.scene_count, it.frames, "included" if it.truth else "withheld")
+        for name, it in manifest.splits.items()
+    ]
+    facts = [
+        f"- {key}: {_as_text(about[key])}" for key in ("title", "credit", "terms") if key in about
+    ]
+    return _CARD.format(
+        quoted_name=json.dumps(manifest.edition),
+        licence=json.dumps(str(about.get("licence", "other"))),
+        tags="gait-recognition, synthetic" if simulated else "gait-recognition",
+        name=_as_text(manifest.edition),
+        about="\n".join(facts),
+        people=_SIMULATED if simulated else _REAL,
+        table=tabulate(rows, ["split", "scenes", "frames", "labels"], "github"),
+        command=manifest.edition,
+        out="" if is_official(manifest) else " --out FOLDER",
+    )
+
+
+def _as_text(text: object) -> str:
+    return re.sub(r"([\\`*_\[\]<>|&!#~$])", r"\\\1", " ".join(str(text).split()))
