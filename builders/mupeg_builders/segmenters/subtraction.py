@@ -1,4 +1,4 @@
-"""Background subtraction. It is quick and needs no torch, but loses pale clothes and takes shadows."""
+"""Background subtraction. Quick and without torch, but it loses pale clothes and takes shadows."""
 
 from pathlib import Path
 

@@ -1,0 +1,53 @@
+"""torchvision's DeepLabV3 on ResNet-50, a close relative of the paper's DeepLabV3+."""
+
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import cv2
+
+from mupeg_bench.extras import require
+from mupeg_bench.mask_cleaning import main_figure
+from mupeg_bench.patch import Image, Patch, crop_mask
+from mupeg_builders.segmenters.registry import Segmenter
+from mupeg_eval.errors import InputError
+
+
+def load(weights: Path | None) -> Segmenter:
+    """With the weights in a safetensors file, or else those from torchvision's hub."""
+    require("torch", "torch", "torchvision", "safetensors")
+    import torch
+    from torchvision.models.segmentation import DeepLabV3_ResNet50_Weights, deeplabv3_resnet50
+
+    from mupeg_bench.person_masks.network import load_weights
+
+    published = DeepLabV3_ResNet50_Weights.COCO_WITH_VOC_LABELS_V1
+    if weights is not None:
+        network = deeplabv3_resnet50(weights=None, weights_backbone=None, aux_loss=True)
+        load_weights(network, weights)
+    else:
+        try:
+            network = deeplabv3_resnet50(weights=published)
+        except OSError as error:
+            raise InputError(
+                f"DeepLabV3's weights could not be downloaded ({error}). Save them as safetensors "
+                "on a machine that can, and give the file with --weights."
+            ) from error
+    network.aux_classifier = None
+    network.eval().to("cuda" if torch.cuda.is_available() else "cpu")
+    person = published.meta["categories"].index("person")
+    return partial(_segment, network, published.transforms(), person)
+
+
+def _segment(network: Any, prepare: Any, person: int, frames: Image, _: Image) -> list[Patch]:
+    import torch
+
+    height, width = frames.shape[1:3]
+    device, unit, masks = next(network.parameters()).device, max(1, height // 120), []
+    for frame in frames:
+        with torch.inference_mode():
+            scores = network(prepare(torch.from_numpy(frame).permute(2, 0, 1))[None].to(device))
+            found = (scores["out"][0].argmax(0) == person).float().cpu().numpy()
+        mask = cv2.resize(found, (width, height), interpolation=cv2.INTER_AREA) > 0.5
+        masks.append(main_figure(crop_mask(mask), (5 * unit, 9 * unit), 30 * unit**2))
+    return masks

@@ -1,0 +1,1 @@
+"""Trains the person-mask network on simulated people."""

@@ -1,0 +1,125 @@
+"""Segments a walk in two passes: find the person in small frames, then look closely at them."""
+
+from collections.abc import Callable, Sequence
+from functools import cache, partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from mupeg_bench.extras import require
+from mupeg_bench.mask_cleaning import main_figure, without_holes, without_specks
+from mupeg_bench.patch import NOBODY, Image, Patch, crop_mask
+
+if TYPE_CHECKING:
+    from mupeg_bench.person_masks.network import Predictor
+
+WEIGHTS = Path(__file__).with_name("weights.safetensors")
+_SEARCH_STATURE, _CLOSE_STATURE = 44, 104  # the person's height in pixels, in each pass
+_CLOSE_SIZE = (96, 128)
+_FRAME_HEIGHTS = (128, 256, 512)  # tried in turn, until someone of a good size shows
+_SEARCH_STEP = 2  # frames
+_NEARBY = 6  # searched frames each way, over which the person's size changes little
+
+
+@cache
+def load(weights: Path | None = None) -> Callable[[Image, Image], list[Patch]]:
+    require("torch", "torch", "safetensors")
+    from mupeg_bench.person_masks.network import Predictor
+
+    return partial(segment, Predictor(weights or WEIGHTS))
+
+
+def segment(predict: "Predictor", frames: Image, backdrop: Image) -> list[Patch]:
+    """The mask of the one person who walks through `frames`, whose background is `backdrop`."""
+    masks = [NOBODY] * len(frames)
+    stature = _stature(predict, frames, backdrop)
+    if stature is None:
+        return masks
+    times = np.unique([*range(0, len(frames), _SEARCH_STEP), len(frames) - 1])
+    boxes = _search(predict, [frames[t] for t in times], backdrop, _SEARCH_STATURE / stature)
+    views = {
+        t: it for t, it in _close_views(times, boxes, backdrop).items() if 0 <= t < len(frames)
+    }
+    close = [_resized(frames[t][view.region], scale) for t, (view, scale) in views.items()]
+    behind = [_resized(view.data, scale) for view, scale in views.values()]
+    for (t, (view, scale)), logits in zip(views.items(), predict(close, behind), strict=True):
+        masks[t] = _clean(logits, view, _CLOSE_STATURE / scale)
+    return masks
+
+
+def _resized(image: Image, scale: float) -> Image:
+    size = max(1, round(image.shape[1] * scale)), max(1, round(image.shape[0] * scale))
+    method = cv2.INTER_AREA if scale < 1 else cv2.INTER_LINEAR
+    return np.asarray(cv2.resize(image, size, interpolation=method), np.uint8)
+
+
+def _search(
+    predict: "Predictor", frames: Sequence[Image], backdrop: Image, scale: float
+) -> NDArray[np.float64]:
+    """The person's box in each frame, in the frames' own pixels; zeros where there is nobody."""
+    small = _resized(backdrop, scale)
+    found = predict([_resized(frame, scale) for frame in frames], [small] * len(frames))
+    boxes = np.array([main_figure(crop_mask(logits > 0), (5, 13), 12).box for logits in found])
+    return np.asarray(boxes * np.tile(np.divide(backdrop.shape[1::-1], small.shape[1::-1]), 2))
+
+
+def _stature(predict: "Predictor", frames: Image, backdrop: Image) -> float | None:
+    """About how tall the person is. It is measured first, so that any frame size works alike."""
+    # A walk may fill only a little of its recording, so look where most has changed.
+    step = max(1, len(backdrop) // 60)
+    change = [cv2.norm(it[::step, ::step], backdrop[::step, ::step], cv2.NORM_L2) for it in frames]
+    parts = np.array_split(np.arange(len(frames)), min(len(frames), 8))
+    samples = [frames[max(part, key=change.__getitem__)] for part in parts]
+    stature = None
+    for height in _FRAME_HEIGHTS:
+        scale = height / len(backdrop)
+        heights = _search(predict, samples, backdrop, scale)[:, 3]
+        if heights.any():
+            stature = float(np.median(heights[heights >= 0.6 * heights.max()]))
+            if stature * scale >= 0.6 * _SEARCH_STATURE:
+                return stature
+    # Anything smaller than a twentieth of the frame is noise, and searching for it would be slow.
+    return stature if stature and stature >= len(backdrop) / 20 else None
+
+
+def _close_views(
+    times: NDArray[np.intp], boxes: NDArray[np.float64], backdrop: Image
+) -> dict[int, tuple[Patch, float]]:
+    """By frame: the part of the picture to look at, and the scale at which to do so."""
+    found = boxes[:, 3] > 0
+    times, (left, top, width, height) = times[found], boxes[found].T
+    frame_height, frame_width = backdrop.shape[:2]
+    views = {}
+    for t in sorted(
+        {t + d for t in times.tolist() for d in range(-2 * _SEARCH_STEP, 2 * _SEARCH_STEP + 1)}
+    ):
+        near = np.argsort(np.abs(times - t), kind="stable")[: 2 * _NEARBY + 1]
+        # At the picture's side only a limb shows, so go by the tallest sightings.
+        tall = near[height[near] >= 0.8 * height[near].max()]
+        stature = max(float(np.median(height[tall])), 0.4 * float(np.median(height)))
+        scale = _CLOSE_STATURE / stature
+        middle = np.interp(t, times, left + width / 2), np.median((top + height / 2)[tall])
+        (x, view_width), (y, view_height) = (
+            _span(centre, side / scale, limit)
+            for centre, side, limit in zip(
+                middle, _CLOSE_SIZE, (frame_width, frame_height), strict=True
+            )
+        )
+        views[t] = Patch(x, y, backdrop[y : y + view_height, x : x + view_width]), scale
+    return views
+
+
+def _span(centre: float, length: float, limit: int) -> tuple[int, int]:
+    length = min(max(int(length), 2), limit)
+    return min(max(round(centre - length / 2), 0), limit - length), length
+
+
+def _clean(logits: NDArray[np.float32], view: Patch, stature: float) -> Patch:
+    chance = cv2.resize(1 / (1 + np.exp(-logits.clip(-20, 20))), (view.width, view.height))
+    unit = stature / 100
+    mask = without_holes(without_specks(chance > 0.5, round(6 * unit**2)), round(8 * unit**2))
+    reach = round(8 * unit), round(24 * unit)
+    return main_figure(crop_mask(mask, view.left, view.top), reach, round(25 * unit**2))
