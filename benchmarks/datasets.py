@@ -1,0 +1,55 @@
+"""Builds and scores the editions that need an agreement, at full scene count, from small frames.
+
+    python -m benchmarks.datasets FOLDER [EDITION ...]
+
+The walks are simulated and written in each dataset's layout, faults included. The scores say that
+the path works, and nothing about the real datasets. It resumes.
+"""
+
+import sys
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+
+from mupeg_baselines.run import run_baseline
+from mupeg_bench.compose import Composite, Layer
+from mupeg_bench.verify import verify
+from mupeg_builders.build import build
+from mupeg_builders.simulator import render_walk
+from mupeg_eval import evaluate
+from tests.builders.layouts import write_dataset
+from tests.factories import dense
+
+SIZE, FRAME_STEP, PEOPLE = (80, 60), 4, 31
+
+
+@cache
+def simulated(person, take, scenario):
+    walk = render_walk(11, f"person{person}", take, scenario, SIZE)
+    scene = Composite([Layer(walk, mirror=walk.heads_right)])
+    masks = [dense(mask, SIZE) for mask in scene.full[0][::FRAME_STEP]]
+    empty = walk.backdrop[:, :: -1 if walk.heads_right else 1]
+    return np.stack(list(scene.frames())[::FRAME_STEP]), np.stack(masks), empty
+
+
+def film(walk):
+    """Subjects share a few simulated people, to keep this quick."""
+    take = walk.id.removeprefix(walk.subject)
+    return simulated(
+        int(walk.subject[-3:]) % PEOPLE, take, walk.scenario.replace("shoes", "normal")
+    )
+
+
+if __name__ == "__main__":
+    folder = Path(sys.argv[1])
+    folder.mkdir(exist_ok=True)
+    for name in sys.argv[2:] or ["casia-b-silh-v1", "casia-b-v1", "tum-gaid-v1"]:
+        source, submission = folder / f"{name}-source", folder / f"{name}-gei"
+        if not (source / "written").exists():
+            write_dataset(name, source, film)
+            (source / "written").touch()
+        edition = build(name, source, folder / name)
+        print(verify(edition))
+        run_baseline("gei", edition.folder, "pair", submission)
+        print(evaluate(submission, edition=name), flush=True)

@@ -1,0 +1,82 @@
+"""What the package ships of each edition."""
+
+import csv
+from collections import Counter, defaultdict
+from dataclasses import replace
+
+import pytest
+
+from mupeg_bench.official import official_digests
+from mupeg_builders.build import build
+from mupeg_builders.release import write_tables
+from mupeg_eval.editions import bundled_editions, bundled_folder
+from mupeg_eval.truth import read_people, read_truth
+from tests.factories import content
+
+PAIRS = {
+    "casia-b-silh-v1": 600,
+    "casia-b-v1": 600,
+    "iitkgp-v1": 140,
+    "kth-v1": 200,
+    "open-mini": 32,
+    "open-v1": 600,
+    "tum-gaid-v1": 1860,
+}
+
+
+def table(name, split):
+    with (bundled_folder(name) / "pairings" / f"{split}.csv").open() as file:
+        return list(csv.DictReader(file))
+
+
+@pytest.mark.parametrize("name", bundled_editions())
+def test_tables_come_from_the_seed(name, tmp_path):
+    digests, folder = write_tables(name, tmp_path), bundled_folder(name)
+    assert content(tmp_path / "pairings") == content(folder / "pairings")
+    assert set(digests) == set(official_digests(name))
+    for split, released in official_digests(name).items():
+        truth = read_truth(folder / "truth" / split)
+        assert truth.digest == digests[split] == released["digest"]
+        assert truth.tracks is None or truth.boxes_digest == released["boxes_digest"]
+        drawn = read_people(tmp_path / "truth" / split)
+        assert [it if drawn[0].layer else replace(it, layer="") for it in truth.people] == drawn
+
+
+@pytest.mark.parametrize("name", bundled_editions())
+def test_tables_are_balanced_and_leak_nothing(name):
+    assert len({row["scene"] for row in table(name, "pair")}) == PAIRS[name]
+    groups, enrolled, probed = defaultdict(set), set(), set()
+    for split in official_digests(name):
+        rows = table(name, split)
+        assert len({(row["scene"], row["subject"]) for row in rows}) == len(rows)
+        assert len(set(Counter(row["subject"] for row in rows).values())) == 1
+        (enrolled if split.endswith(("gallery", "train")) else probed).update(
+            it["walk"] for it in rows
+        )
+        for row in rows:
+            groups[row["subject"]].add("train" if split == "train" else split.startswith("dev_"))
+    assert not enrolled & probed
+    assert {len(its) for its in groups.values()} == {1}
+
+
+def test_both_casia_editions_pair_the_same_walks():
+    def pairs(name):
+        scenes = defaultdict(list)
+        for row in table(name, "pair"):
+            scenes[row.pop("scene")].append(tuple(row.values()))
+        return sorted(scenes.values())
+
+    assert pairs("casia-b-v1") == pairs("casia-b-silh-v1")
+
+
+def test_kth_pairs_walks_of_one_place():
+    assert all(
+        it.condition == it.scenario
+        for it in read_people(bundled_folder("kth-v1") / "truth" / "pair")
+    )
+
+
+def test_the_simulator_still_makes_the_bundled_edition(tmp_path):
+    built = build("open-mini", out=tmp_path, splits=["pair"], workers=1)
+    assert built.split("pair").masks_digest == official_digests("open-mini")["pair"]["masks_digest"]
+    assert sum(map(len, content(bundled_folder("open-mini")).values())) <= 10**7
