@@ -52,7 +52,7 @@ def film(subject: Subject, draws: Draws, scenario: str, size: tuple[int, int]) -
 def render_walk(
     seed: int, subject: str, walk: str, scenario: str, size: tuple[int, int] = (320, 240)
 ) -> Footage:
-    """The same footage for the same arguments, on any machine.
+    """The same footage for the same arguments, and the same masks on any machine.
 
     `seed` and `subject` settle the body and the gait; `walk` settles all else. `scenario` is
     `normal`, `bag` or `coat`. Any 4:3 `size` (width, height) shows the same view.

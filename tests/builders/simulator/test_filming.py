@@ -14,11 +14,12 @@ from mupeg_eval.errors import InputError
 
 SMALL = (80, 60)
 # Released editions are made of these walks. If a digest changes, so has every edition.
+# The three bags are one of each kind.
 FROZEN = {
     (1, "dev01", "dev01-normal1", "normal", (320, 240)): "23d5acfca9318078",
     (1, "dev02", "dev02-bag1", "bag", (320, 240)): "b3606ec9d750d0ac",
-    (1, "dev03", "dev03-bag1", "bag", (160, 120)): "8b05e28f95f3ff10",
-    (1, "dev04", "dev04-bag2", "bag", (160, 120)): "dc616f0eb212d443",
+    (1, "dev06", "dev06-bag1", "bag", (160, 120)): "400e697e3a782c1a",
+    (1, "dev08", "dev08-bag1", "bag", (160, 120)): "b719aac7edba8956",
     (1, "dev05", "dev05-coat1", "coat", (320, 240)): "de2ce3473d9d2dac",
     (2**128 - 1, "anyone", "any walk", "coat", (160, 120)): "d7d1c09ddeeb21ab",
 }

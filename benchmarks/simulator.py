@@ -1,0 +1,184 @@
+"""Measures the simulator, for docs/simulator.md.
+
+    python benchmarks/simulator.py gait | recognition | speed | picture
+
+No test subject of `open-v1` is drawn here.
+"""
+
+import json
+import time
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+from types import SimpleNamespace
+from typing import cast
+
+import numpy as np
+import typer
+from numpy.typing import NDArray
+from PIL import Image
+from tabulate import tabulate
+
+from mupeg_baselines.colour import histogram
+from mupeg_baselines.templates import Gallery, Templates, mean_templates
+from mupeg_bench.compose import Composite, Layer
+from mupeg_bench.footage import Footage
+from mupeg_bench.scenes import Scene
+from mupeg_bench.views.silhouette import align_track
+from mupeg_builders.draws import Draws
+from mupeg_builders.simulator import FPS, SCENARIOS, render_walk
+from mupeg_builders.simulator.figures import ASSETS
+from mupeg_builders.simulator.filming import film
+from mupeg_builders.simulator.gait import TICKS
+from mupeg_builders.simulator.measures import describe_walker, sole_contact
+from mupeg_builders.simulator.subject import Subject, draw_subject
+from mupeg_builders.simulator.walker import draw_walker
+
+SEED = 1
+GALLERY_SIZE, ENROLLED_WALKS, PROBE_WALKS = 50, 4, 2
+app = typer.Typer(add_completion=False, help=__doc__)
+
+
+def spare_subjects(count: int, first: int = 0) -> list[Subject]:
+    return [draw_subject(SEED, f"spare{number}") for number in range(first, first + count)]
+
+
+@app.command()
+def gait(subjects: int = 500) -> None:
+    """Simulated walking beside the recordings, and how still the feet stand."""
+    walkers = [
+        draw_walker(Draws("gait", number), subject, "normal", 5.0)
+        for number, subject in enumerate(spare_subjects(subjects))
+    ]
+    walks = [describe_walker(walker) for walker in walkers]
+    rows = []
+    for name, real in json.loads((ASSETS / "real_walks.json").read_bytes())["walks"].items():
+        values = np.array([walk[name] for walk in walks])
+        inside = np.mean((values >= real["least"]) & (values <= real["most"]))
+        rows.append(
+            (
+                name,
+                "{mean:.3g} ± {deviation:.2g}".format(**real),
+                "{least:.3g} to {most:.3g}".format(**real),
+                f"{values.mean():.3g} ± {values.std(ddof=1):.2g}",
+                f"{inside:.0%}",
+            )
+        )
+    print(tabulate(rows, ("", "real", "real range", "simulated", "in that range"), "github"))
+
+    contacts = [sole_contact(walker.every(TICKS // FPS)) for walker in walkers]
+    slips, lowest = (1000 * np.concatenate(column) for column in zip(*contacts, strict=True))
+    print(
+        f"\nSlip a frame: mean {slips.mean():.2f} mm, 99% under {np.quantile(slips, 0.99):.1f} mm"
+    )
+    print(f"Lowest point: {lowest.min():.1f} to {lowest.max():.1f} mm from the floor")
+
+
+def energy_image(walk: Footage) -> Templates:
+    scene = cast(Scene, SimpleNamespace(id="", shape=(len(walk), *walk.size[::-1])))
+    return mean_templates(align_track(scene, 0, dict(enumerate(walk.masks))), np.zeros(0, np.intp))
+
+
+def colours(walk: Footage) -> Templates:
+    frames = zip(Composite([Layer(walk)]).frames(), walk.masks, strict=True)
+    return np.mean([histogram(*both) for both in frames if both[1].width], axis=0, keepdims=True)
+
+
+def rank_one(
+    people: list[Subject],
+    scenarios: tuple[str, ...],
+    methods: dict[str, Callable[[Footage], Templates]],
+    key: int,
+) -> dict[str, float]:
+    def templates(scenario: str, walks: range) -> dict[str, Templates]:
+        rows = []
+        for number, subject in enumerate(people):
+            for walk in walks:
+                footage = film(subject, Draws(key, number, scenario, walk), scenario, (320, 240))
+                rows.append([method(footage) for method in methods.values()])
+        return dict(zip(methods, map(np.vstack, zip(*rows, strict=True)), strict=True))
+
+    names = np.arange(len(people)).astype(str)
+    enrolled = templates("normal", range(ENROLLED_WALKS))
+    scores = {}
+    for scenario in scenarios:
+        probes = templates(scenario, range(ENROLLED_WALKS, ENROLLED_WALKS + PROBE_WALKS))
+        for method in methods:
+            gallery = Gallery(names.repeat(ENROLLED_WALKS).tolist(), enrolled[method])
+            answers = [name for name, _ in gallery.nearest(probes[method])]
+            scores[f"{method}, {scenario}"] = 100 * np.mean(answers == names.repeat(PROBE_WALKS))
+    return scores
+
+
+@app.command()
+def recognition(galleries: int = 3) -> None:
+    """Rank-1 accuracy (%) on single walks, for several galleries of 50 subjects."""
+    columns = []
+    for key in range(galleries):
+        people = spare_subjects(GALLERY_SIZE, key * GALLERY_SIZE)
+        scores = rank_one(people, SCENARIOS, {"gei": energy_image, "colour": colours}, key)
+        # Body, hair and the carriage of back and head are the first subject's: only gait differs.
+        clones = [replace(people[0], gait=subject.gait) for subject in people]
+        columns.append(scores | rank_one(clones, ("normal",), {"gei, one body": energy_image}, key))
+    rows = {name: [column[name] for column in columns] for name in sorted(columns[0])}
+    table = [(name, *scores, np.mean(scores)) for name, scores in rows.items()]
+    print(tabulate(table, ("", *range(1, galleries + 1), "mean"), "github", floatfmt=".0f"))
+
+
+@app.command()
+def speed(walks: int = 30) -> None:
+    """CPU time for a walk, once the compiled code is loaded."""
+    rows = []
+    for size in ((160, 120), (320, 240), (640, 480)):
+        render_walk(SEED, "spare", "first", "normal", size)
+        start = time.process_time()
+        frames = sum(
+            len(render_walk(SEED, f"spare{number}", "timed", SCENARIOS[number % 3], size))
+            for number in range(walks)
+        )
+        seconds = time.process_time() - start
+        rows.append(("{}×{}".format(*size), round(seconds / walks, 2), round(frames / seconds)))
+    print(tabulate(rows, ("size", "CPU seconds a walk", "frames a second"), "github"))
+
+
+@app.command()
+def picture(out: Path = Path("docs/images")) -> None:
+    """Write an animation of three walks in one scene, and a sheet of subjects."""
+    out.mkdir(parents=True, exist_ok=True)
+    walks = [
+        render_walk(SEED, name, "shown", scenario, (384, 288))
+        for name, scenario in (("dev09", "normal"), ("dev15", "bag"), ("dev22", "coat"))
+    ]
+    layers = [
+        Layer(walk, start, mirror=walk.heads_right != right)
+        for walk, start, right in zip(walks, (0, 0, 28), (False, True, False), strict=True)
+    ]
+    frames = [frame[44:256] for frame in Composite(layers).frames()]
+    palette = Image.fromarray(np.vstack(frames[::10])).quantize(
+        255, Image.Quantize.MAXCOVERAGE, kmeans=1000
+    )
+    first, *rest = (
+        Image.fromarray(frame).quantize(palette=palette, dither=Image.Dither.NONE)
+        for frame in frames
+    )
+    first.save(
+        out / "simulator.gif",
+        save_all=True,
+        append_images=rest,
+        duration=1000 // FPS,
+        loop=0,
+        optimize=True,
+    )
+
+    def portrait(name: str, scenario: str) -> NDArray[np.uint8]:
+        walk = render_walk(SEED, name, f"{name}-{scenario}1", scenario, (480, 360))
+        middle = int(np.argmin([abs(mask.left + mask.width / 2 - 240) for mask in walk.masks]))
+        return list(Composite([Layer(walk)]).frames())[middle][65:325, 176:304]
+
+    names = [f"dev{number:02}" for number in range(1, 9)]
+    sheet = np.vstack([np.hstack([portrait(name, kind) for name in names]) for kind in SCENARIOS])
+    Image.fromarray(sheet).save(out / "simulator-subjects.jpg", quality=88)
+
+
+if __name__ == "__main__":
+    app()
