@@ -2,6 +2,7 @@
 
 import tempfile
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -30,7 +31,8 @@ def validate_by_running(run: Callable[[str, Path], None], edition: str, inputs: 
         original, solo = Path(scratch, "original"), Path(scratch, "solo")
         for folder in (original, solo):
             run(folder.name, folder)
-        return validate(original, solo, edition)
+        # Notes would name these folders, and advise on files that the user did not write.
+        return replace(validate(original, solo, edition), notes=())
 
 
 def _check_tier(inputs: str) -> None:
