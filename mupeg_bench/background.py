@@ -5,38 +5,47 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
-from mupeg_bench.patch import Image, Patch
+from mupeg_bench.patch import Frames, Image, Patch
 
 _SAMPLES = 25
 
 
-def estimate_backdrop(frames: Image, masks: Sequence[Patch] | None = None) -> Image:
+def estimate_backdrop(frames: Frames, masks: Sequence[Patch] | None = None) -> Image:
     """Each pixel's median over time, leaving out where `masks` say that the person is.
 
     Without masks, a walker must cover each pixel for less than half of the time.
     """
     picks = np.unique(np.linspace(0, len(frames) - 1, _SAMPLES).round().astype(int))
-    samples = [frames[pick].copy() for pick in picks]
+    samples = [frames[pick] for pick in picks.tolist()]
     if masks is not None:
-        _blank_out(samples, [masks[pick] for pick in picks])
+        samples = _blanked(samples, [masks[pick] for pick in picks])
     return _median(samples)
 
 
-def _blank_out(samples: list[Image], masks: list[Patch]) -> None:
+def _blanked(samples: list[Image], masks: list[Patch]) -> list[Image]:
     """Turn covered pixels black and white in turn: those cancel, and leave the others' median."""
-    height, width = samples[0].shape[:2]
-    covered = np.zeros((len(samples), height, width), np.bool_)
-    for cover, mask in zip(covered, masks, strict=True):
-        if mask.data.size:
-            cover[mask.region] = mask.data
-            margin = np.ones((mask.height // 16 | 1,) * 2, np.uint8)
-            cv2.dilate(cover.view(np.uint8), margin, cover.view(np.uint8))
-    # Two clear samples are needed to outvote an odd one out.
-    covered &= covered.sum(axis=0) < len(samples) - 1
-    white = np.zeros((height, width), np.bool_)
-    for sample, cover in zip(samples, covered, strict=True):
-        sample[cover] = 255 * white[cover, None]
-        white ^= cover
+    covers = [_widened(mask, samples[0]) for mask in masks]
+    times_covered = np.zeros(samples[0].shape[:2], np.uint8)
+    for cover in covers:
+        times_covered[cover.region] += cover.data
+    samples, shade = [sample.copy() for sample in samples], np.zeros_like(samples[0])
+    for sample, cover in zip(samples, covers, strict=True):
+        if cover.data.size:
+            # Two clear samples are needed to outvote an odd one out.
+            where = (cover.data & (times_covered[cover.region] < len(samples) - 1)).view(np.uint8)
+            cv2.copyTo(shade[cover.region], where, sample[cover.region])
+            cv2.bitwise_not(shade[cover.region], shade[cover.region], where)
+    return samples
+
+
+def _widened(mask: Patch, frame: Image) -> Patch:
+    if not mask.data.size:
+        return mask
+    margin = mask.height // 32
+    padded = np.pad(mask.data, margin).view(np.uint8)
+    grown = cv2.dilate(padded, np.ones((2 * margin + 1,) * 2, np.uint8)) > 0
+    wide = Patch(mask.left - margin, mask.top - margin, grown)
+    return Patch(max(wide.left, 0), max(wide.top, 0), wide.under(Patch(0, 0, frame)))
 
 
 def _median(samples: list[Image]) -> Image:

@@ -43,9 +43,10 @@ class Composite:
         obstacles: Sequence[Obstacle] = (),
         cut_out: bool = False,
     ) -> None:
-        self._walks = [
-            layer.footage.mirrored() if layer.mirror else layer.footage for layer in layers
-        ]
+        self._walks = []
+        for index, layer in enumerate(layers):
+            walk = layer.footage.cut_out() if index or cut_out else layer.footage
+            self._walks.append(walk.mirrored() if layer.mirror else walk)
         if len({(walk.size, walk.fps) for walk in self._walks}) > 1:
             raise InputError("The walks of one scene must share a frame size and a frame rate.")
         self._starts = [layer.start for layer in layers]
@@ -74,11 +75,10 @@ class Composite:
         base, base_start = self._walks[0], self._starts[0]
         recorded = None if self._cut_out else base.pixels
         for frame in range(self.length):
-            image = base.backdrop.copy()
             if recorded is not None and 0 <= frame - base_start < len(base):
-                patch = recorded[frame - base_start]
-                if patch.data.size:
-                    image[patch.region] = patch.data
+                image = _laid_over(base.backdrop, recorded[frame - base_start])
+            else:
+                image = base.backdrop.copy()
             for index in range(0 if recorded is None else 1, len(self._walks)):
                 walk, mask = self._walks[index], self.visible[index][frame]
                 if not mask.data.size:
@@ -86,20 +86,29 @@ class Composite:
                 if walk.pixels is None:
                     _paste(image, mask, np.full((*mask.data.shape, 3), 255, np.uint8))
                 else:
-                    _paste(image, mask, walk.pixels[frame - self._starts[index]].under(mask))
+                    _paste(image, mask, walk.pixels[frame - self._starts[index]].data)
             for obstacle in self._obstacles:
                 _paste(image, obstacle.mask, obstacle.pixels.data)
             yield image
 
 
+def _laid_over(backdrop: Image, patch: Patch) -> Image:
+    if patch.data.shape == backdrop.shape:
+        return patch.data.copy()
+    image = backdrop.copy()
+    if patch.data.size:
+        image[patch.region] = patch.data
+    return image
+
+
 def _uncovered(mask: Patch, covers: Sequence[Patch]) -> Patch:
-    if not covers or not mask.data.size:
+    covers = [cover for cover in covers if mask.under(cover).size]
+    if not covers:
         return mask
-    visible = mask._replace(data=mask.data.copy())
+    visible = Patch(mask.left, mask.top, mask.data.copy())
     for cover in covers:
         hidden = visible.under(cover)
-        if hidden.size:
-            hidden &= ~cover.under(visible)
+        hidden &= ~cover.under(visible)
     return visible
 
 

@@ -21,12 +21,15 @@ Result = TypeVar("Result")
 _ONE_THREAD = dict.fromkeys(
     ["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"], "1"
 )
+# Without this glibc hands a walk's frames back to the kernel, and faults the next one's in again.
+_KEEP_MEMORY = {"MALLOC_TRIM_THRESHOLD_": str(2**29), "MALLOC_MMAP_THRESHOLD_": str(2**25)}
 
 
 @dataclass(frozen=True)
 class Workers:
     executor: Executor | None = None  # None works in this process
     count: int = 1
+    shared: bool = False  # it outlives this command
 
     def map(
         self, work: Callable[[Task], Result], tasks: Sequence[Task], label: str
@@ -54,7 +57,8 @@ class Workers:
                 "fewer --workers."
             ) from error
         finally:
-            for future in queue:
+            # A local pool is killed instead, and trips over futures that were cancelled first.
+            for future in queue if self.shared else ():
                 future.cancel()
 
 
@@ -75,7 +79,7 @@ def open_workers(count: int | None = None, scheduler: str | None = None) -> Iter
         yield Workers()
         return
     pool = loky.ProcessPoolExecutor(
-        count, initializer=_end_with_parent, initargs=(os.getpid(),), env=_ONE_THREAD
+        count, initializer=_end_with_parent, initargs=(os.getpid(),), env=_ONE_THREAD | _KEEP_MEMORY
     )
     try:
         yield Workers(pool, count)
@@ -101,7 +105,7 @@ def _cluster(scheduler: str) -> Iterator[Workers]:
         threads = sum(client.nthreads().values())
         if not threads:
             raise InputError(f"The cluster has no workers. Start one: dask worker {scheduler}")
-        yield Workers(client.get_executor(pure=False), threads)
+        yield Workers(client.get_executor(pure=False), threads, shared=True)
 
 
 def _end_with_parent(parent: int) -> None:

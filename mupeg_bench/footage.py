@@ -41,6 +41,15 @@ class Footage:
         """The row that the person walks on. The larger it is, the nearer they are."""
         return float(np.median([mask.top + mask.height for mask in self.masks if mask.width]))
 
+    def cut_out(self) -> "Footage":
+        """Without the pixels outside the person's box."""
+        if self.pixels is None:
+            return self
+        pairs = zip(self.pixels, self.masks, strict=True)
+        return replace(
+            self, pixels=[Patch(mask.left, mask.top, it.under(mask)) for it, mask in pairs]
+        )
+
     def mirrored(self) -> "Footage":
         width = self.size[0]
         return replace(

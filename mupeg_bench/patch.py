@@ -1,5 +1,6 @@
 """A rectangle of a frame. People are small beside their frames, so masks are kept cut to size."""
 
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import cv2
@@ -7,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 Image = NDArray[np.uint8]
+Frames = Sequence[Image] | Image  # a list of frames, or an array of them
 Mask = NDArray[np.bool_]
 
 
@@ -27,12 +29,14 @@ class Patch(NamedTuple):
 
     @property
     def box(self) -> tuple[int, int, int, int]:
-        return self.left, self.top, self.width, self.height
+        height, width = self.data.shape[:2]
+        return self.left, self.top, width, height
 
     @property
     def region(self) -> tuple[slice, slice]:
         """Indexes the patch's place in a frame."""
-        return slice(self.top, self.top + self.height), slice(self.left, self.left + self.width)
+        left, top, width, height = self.box
+        return slice(top, top + height), slice(left, left + width)
 
     def mirrored(self, frame_width: int) -> "Patch":
         if not self.data.size:
@@ -43,9 +47,8 @@ class Patch(NamedTuple):
     def under(self, other: "Patch") -> NDArray[Any]:
         """A view of the part of this patch that `other` covers."""
         top, left = other.top - self.top, other.left - self.left
-        return self.data[
-            max(top, 0) : max(top + other.height, 0), max(left, 0) : max(left + other.width, 0)
-        ]
+        height, width = other.data.shape[:2]
+        return self.data[max(top, 0) : max(top + height, 0), max(left, 0) : max(left + width, 0)]
 
 
 NOBODY = Patch(0, 0, np.zeros((0, 0), np.bool_))

@@ -1,5 +1,6 @@
 """Reads source footage: a video file, or a folder with one image a frame."""
 
+import os
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -54,12 +55,12 @@ def _is_video(path: Path) -> bool:
 
 def frame_files(folder: Path) -> list[Path]:
     """A folder's images, with `2.png` before `10.png`."""
-    images = [
-        path
-        for path in folder.iterdir()
-        if path.suffix.lower() in IMAGE_SUFFIXES and not path.name.startswith(".")
+    names = [
+        name
+        for name in os.listdir(folder)  # noqa: PTH208 (thousands of paths sort slowly)
+        if name[name.rfind(".") :].lower() in IMAGE_SUFFIXES and not name.startswith(".")
     ]
-    return sorted(images, key=lambda path: (_numbered(path.stem.lower()), path.name))
+    return [folder / name for name in sorted(names, key=lambda it: (_numbered(it.lower()), it))]
 
 
 def _numbered(name: str) -> list[int | str]:
@@ -67,7 +68,7 @@ def _numbered(name: str) -> list[int | str]:
 
 
 def read_image(path: Path, grey: bool = False) -> Image:
-    content = np.fromfile(path, np.uint8)
+    content = np.frombuffer(path.read_bytes(), np.uint8)
     mode = cv2.IMREAD_GRAYSCALE if grey else cv2.IMREAD_COLOR_RGB
     image = cv2.imdecode(content, mode) if content.size else None
     if image is None:

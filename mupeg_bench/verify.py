@@ -1,6 +1,5 @@
 """Checks a built edition against its manifest, and against the official edition."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,7 +8,7 @@ from tabulate import tabulate
 from mupeg_bench.edition import Edition
 from mupeg_bench.files import digest_of
 from mupeg_bench.official import disagreements, is_official
-from mupeg_bench.store.shard import MEND, StoredScene
+from mupeg_bench.store.shard import MEND
 from mupeg_eval.editions import bundled_folder
 from mupeg_eval.errors import InputError
 from mupeg_eval.truth import box_agreement, read_truth
@@ -31,15 +30,11 @@ class Verification:
         return f"{table}\n\n{self.edition.name}: every file is whole. These are {kind}."
 
 
-def masks_digest(scenes: Iterable[StoredScene]) -> str:
-    return digest_of([scene.masks_digest() for scene in scenes])
-
-
 def content_faults(edition: Edition, name: str) -> list[str]:
     """Whether whole files hold what the manifest, and the package, say that they must."""
     split = edition.split(name)
     faults = disagreements(edition.manifest, name, split)
-    if split.masks_digest != masks_digest(edition.scenes(name)):
+    if split.masks_digest != digest_of([scene.masks_digest() for scene in edition.scenes(name)]):
         faults.append(f"The masks of {name} are not those that the manifest describes.")
     if split.truth:
         truth = read_truth(edition.truth_folder(name))

@@ -9,8 +9,6 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from tqdm import tqdm
-
 from mupeg_bench.edition import Edition, named_folder, open_edition
 from mupeg_bench.executor import Workers, open_workers
 from mupeg_bench.files import digest_of, file_digest, write_json
@@ -25,7 +23,7 @@ from mupeg_builders.scene_plan import ScenePlan
 from mupeg_builders.sources.own import own_recipe
 from mupeg_builders.sources.registry import open_source
 from mupeg_builders.sources.source import Walk
-from mupeg_builders.stamps import check_present, stamp_recordings
+from mupeg_builders.stamps import check_present, stamp_walks
 from mupeg_builders.tasks import RecordingTask, SceneJob, run_task
 from mupeg_eval.errors import InputError
 
@@ -71,7 +69,7 @@ def build(
     check_present(blueprint.source, needed)
     blueprint.source.prepare(needed)
     with open_workers(workers, scheduler) as pool:
-        stamps = stamp_recordings(blueprint.source, needed)
+        stamps = stamp_walks(blueprint.source, needed, pool)
         with open_workspace(folder, blueprint.manifest) as workspace:
             _Build(blueprint, workspace, stamps, pool).run(plans)
     return open_edition(folder)
@@ -95,7 +93,7 @@ class _Build:
         jobs = {name: self._jobs(name, plans[name]) for name in wanted if name not in packed}
         self._compose([job for each in jobs.values() for job in each if not job.path.exists()])
         shutil.rmtree(self.workspace.scratch / "walks", ignore_errors=True)
-        for name in tqdm(jobs, "packing shards", disable=not jobs):
+        for name in jobs:
             packed[name] = self._pack(name, jobs[name], sources[name])
         if summary := write_quality_report(self.workspace, self.blueprint.walks):
             print(summary, file=sys.stderr)
@@ -159,7 +157,8 @@ class _Build:
             raise InputError("\n".join([*dict.fromkeys(faults), resume]))
 
     def _pack(self, name: str, jobs: list[SceneJob], source_digest: str) -> StoredSplit:
-        split = pack_split(self.workspace, name, jobs, self.blueprint.gallery(name), source_digest)
+        gallery = self.blueprint.gallery(name)
+        split = pack_split(self.workspace, name, jobs, gallery, source_digest, self.workers)
         if faults := disagreements(self.blueprint.manifest, name, split):
             raise InputError(
                 "\n".join([*faults, "Fetch it from a mirror, and report this as a fault of ours."])

@@ -14,6 +14,7 @@ from mupeg_bench.store.masks import pack_masks, unpack_masks
 
 
 def save_walk(path: Path, walk: Footage) -> None:
+    """Pixels go raw into a file of their own, so that pasting reads only the person's."""
     arrays: dict[str, Any] = {
         "backdrop": walk.backdrop,
         "camera": [walk.fps, walk.noise],
@@ -21,28 +22,21 @@ def save_walk(path: Path, walk: Footage) -> None:
         "masks": pack_masks(walk.masks),
     }
     if walk.pixels is not None:
-        people = [whole.under(mask) for whole, mask in zip(walk.pixels, walk.masks, strict=True)]
-        arrays |= {
-            "person": np.concatenate([pixels.ravel() for pixels in people]).astype(np.uint8),
-            "pixel_boxes": _boxes(walk.pixels),
-            "pixels": np.concatenate([it.data.ravel() for it in walk.pixels]).astype(np.uint8),
-        }
+        arrays["pixel_boxes"] = _boxes(walk.pixels)
+        with whole_file(path.with_suffix(".rgb")) as partial, partial.open("wb") as file:
+            file.writelines(np.ascontiguousarray(patch.data).data for patch in walk.pixels)
     with whole_file(path) as partial, partial.open("wb") as file:
         np.savez(file, **arrays)
 
 
-def load_walk(path: Path, person_only: bool) -> Footage:
-    """With `person_only`, read just the pixels that pasting needs."""
+def load_walk(path: Path) -> Footage:
     with np.load(path) as arrays:
-        boxes, pixels = arrays["boxes"], None
-        if "person" in arrays:
-            pixels = (
-                _split(arrays["person"], boxes)
-                if person_only
-                else _split(arrays["pixels"], arrays["pixel_boxes"])
-            )
-        fps, noise = arrays["camera"].tolist()
-        return Footage(arrays["backdrop"], unpack_masks(arrays["masks"], boxes), pixels, fps, noise)
+        pixels = None
+        if "pixel_boxes" in arrays:
+            raw = np.asarray(np.memmap(path.with_suffix(".rgb"), np.uint8, "r"))
+            pixels = _split(raw, arrays["pixel_boxes"])
+        masks = unpack_masks(arrays["masks"], arrays["boxes"])
+        return Footage(arrays["backdrop"], masks, pixels, *arrays["camera"].tolist())
 
 
 def _boxes(patches: Sequence[Patch]) -> NDArray[np.int32]:
@@ -50,8 +44,9 @@ def _boxes(patches: Sequence[Patch]) -> NDArray[np.int32]:
 
 
 def _split(pixels: NDArray[np.uint8], boxes: NDArray[np.int32]) -> list[Patch]:
-    parts = np.split(pixels, np.cumsum(3 * boxes[:, 2] * boxes[:, 3], dtype=np.int64)[:-1])
-    return [
-        Patch(left, top, part.reshape(height, width, 3))
-        for part, (left, top, width, height) in zip(parts, boxes.tolist(), strict=True)
-    ]
+    patches, offset = [], 0
+    for left, top, width, height in boxes.tolist():
+        size = 3 * width * height
+        patches.append(Patch(left, top, pixels[offset : offset + size].reshape(height, width, 3)))
+        offset += size
+    return patches

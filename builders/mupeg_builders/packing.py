@@ -1,17 +1,21 @@
 """Gathers a split's composed scenes into shards, and writes its truth."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from operator import call
 from pathlib import Path
+from typing import Any
 
-from mupeg_bench.files import whole_file
+from mupeg_bench.executor import Workers
+from mupeg_bench.files import digest_of, whole_file
 from mupeg_bench.store.manifest import StoredFile, StoredSplit
 from mupeg_bench.store.shard import StoredScene, merge_shards
 from mupeg_bench.store.workspace import Workspace
-from mupeg_bench.verify import masks_digest
 from mupeg_builders.tasks import SceneJob
 from mupeg_eval.truth import read_truth, write_truth
 
 SHARD_BYTES = 256 * 10**6
+_TABLES = ("gallery.csv", "people.csv", "tracks.csv.gz")
 
 
 def pack_split(
@@ -20,58 +24,66 @@ def pack_split(
     jobs: Sequence[SceneJob],
     gallery: Sequence[str],
     source_digest: str,
+    workers: Workers,
 ) -> StoredSplit:
     folder, plan = workspace.folder, jobs[0].split
-    shards = []
+    tasks: list[Callable[[], Any]] = [partial(_write_truth, folder / "truth" / name, jobs, gallery)]
     for number, batch in enumerate(_batches(jobs)):
-        path = f"shards/{name}-{number:03}.h5"
-        with whole_file(folder / path, workspace.scratch) as partial:
-            merge_shards(partial, [job.path for job in batch])
-        shards.append(StoredFile.describe(folder, path, [job.scene.id for job in batch]))
-    scenes = [StoredScene(job.path, job.scene.id) for job in jobs]
-    headers = [scene.header() for scene in scenes]
-    people = (
-        row
-        for job, header in zip(jobs, headers, strict=True)
-        for row in job.scene.truth_rows(0 if plan.obstacles else header.front_to_back[0])
-    )
-    truth_folder = folder / "truth" / name
-    write_truth(truth_folder, gallery, people, _track_rows(scenes))
-    truth = read_truth(truth_folder)
+        tasks.append(
+            partial(_write_shard, folder, f"shards/{name}-{number:03}.h5", workspace.scratch, batch)
+        )
+    (frames, digest, boxes_digest), *shards = workers.map(call, tasks, f"packing {name}")
     return StoredSplit(
         plan.role,
         plan.tuning,
-        sum(header.frames for header in headers),
-        truth.digest,
-        truth.boxes_digest,
-        masks_digest(scenes),
+        frames,
+        digest,
+        boxes_digest,
+        digest_of([each for _, masks_digests in shards for each in masks_digests]),
         source_digest,
-        shards,
-        [
-            StoredFile.describe(folder, f"truth/{name}/{file.name}")
-            for file in _tables(truth_folder)
-        ],
+        [shard for shard, _ in shards],
+        [StoredFile.describe(folder, f"truth/{name}/{table}") for table in _TABLES],
     )
 
 
-def _tables(folder: Path) -> list[Path]:
-    return [folder / name for name in ("gallery.csv", "people.csv", "tracks.csv.gz")]
-
-
-def _batches(jobs: Sequence[SceneJob]) -> Iterator[list[SceneJob]]:
-    batch: list[SceneJob] = []
+def _batches(jobs: Sequence[SceneJob]) -> Iterator[list[StoredScene]]:
+    batch: list[StoredScene] = []
     filled = 0
     for job in jobs:
         size = job.path.stat().st_size
         if batch and filled + size > SHARD_BYTES:
             yield batch
             batch, filled = [], 0
-        batch.append(job)
+        batch.append(StoredScene(job.path, job.scene.id))
         filled += size
     yield batch
 
 
-def _track_rows(scenes: Sequence[StoredScene]) -> Iterator[Sequence[object]]:
-    for scene in scenes:
-        for row, visible in zip(scene.tracks().tolist(), scene.visible().tolist(), strict=True):
-            yield scene.id, *row, round(visible, 4)
+def _write_shard(
+    folder: Path, path: str, scratch: Path, scenes: Sequence[StoredScene]
+) -> tuple[StoredFile, list[str]]:
+    with whole_file(folder / path, scratch) as shard:
+        merge_shards(shard, [scene.shard for scene in scenes])
+    described = StoredFile.describe(folder, path, [scene.id for scene in scenes])
+    return described, [scene.masks_digest() for scene in scenes]
+
+
+def _write_truth(
+    folder: Path, jobs: Sequence[SceneJob], gallery: Sequence[str]
+) -> tuple[int, str, str | None]:
+    """Returns the number of frames, and the truth's two digests."""
+    scenes = [StoredScene(job.path, job.scene.id) for job in jobs]
+    headers = [scene.header() for scene in scenes]
+    people = (
+        row
+        for job, header in zip(jobs, headers, strict=True)
+        for row in job.scene.truth_rows(0 if job.split.obstacles else header.front_to_back[0])
+    )
+    tracks = (
+        (scene.id, *row, round(visible, 4))
+        for scene in scenes
+        for row, visible in zip(scene.tracks().tolist(), scene.visible().tolist(), strict=True)
+    )
+    write_truth(folder, gallery, people, tracks)
+    truth = read_truth(folder)
+    return sum(header.frames for header in headers), truth.digest, truth.boxes_digest

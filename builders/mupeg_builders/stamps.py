@@ -1,11 +1,10 @@
 """Checks that a source's files are there, and fingerprints their content."""
 
+import hashlib
 from collections.abc import Sequence
-from functools import cache
 from pathlib import Path
 
-from tqdm import tqdm
-
+from mupeg_bench.executor import Workers
 from mupeg_bench.files import digest_of, file_digest
 from mupeg_bench.recordings import frame_files
 from mupeg_builders.sources.source import Source, Walk
@@ -20,16 +19,18 @@ def check_present(source: Source, walks: Sequence[Walk]) -> None:
         raise InputError("\n".join([heading, *listing, source.layout]))
 
 
-def stamp_recordings(source: Source, walks: Sequence[Walk]) -> dict[str, str]:
+def stamp_walks(source: Source, walks: Sequence[Walk], workers: Workers) -> dict[str, str]:
     """By walk id: a digest that changes when the walk's files, or its place in them, do."""
-
-    @cache
-    def content(path: Path) -> object:
-        if path.is_dir():
-            return [(file.name, file_digest(file)) for file in frame_files(path)]
-        return file_digest(path) if path.exists() else None
-
+    paths = list(dict.fromkeys(path for walk in walks for path in source.files(walk)))
+    content = dict(zip(paths, workers.map(_content, paths, "checking sources"), strict=True))
     return {
-        walk.id: digest_of([content(path) for path in source.files(walk)], source.settings(walk))
-        for walk in tqdm(walks, "checking sources", delay=2)
+        walk.id: digest_of([content[path] for path in source.files(walk)], source.settings(walk))
+        for walk in walks
     }
+
+
+def _content(path: Path) -> str | None:
+    if not path.is_dir():
+        return file_digest(path) if path.exists() else None
+    files = frame_files(path)
+    return digest_of([(file.name, hashlib.sha256(file.read_bytes()).hexdigest()) for file in files])

@@ -59,7 +59,7 @@ def _walks(task: RecordingTask) -> Iterator[tuple[Walk, Footage]]:
     unread = []
     for walk in wanted.values():
         if task.cutouts[walk.id].exists():
-            yield walk, load_walk(task.cutouts[walk.id], person_only=False)
+            yield walk, load_walk(task.cutouts[walk.id])
         else:
             unread.append(walk)
     for walk, footage in task.source.read(unread) if unread else ():
@@ -80,7 +80,7 @@ def _compose(task: RecordingTask, job: SceneJob, background: Footage) -> None:
     scene = job.scene
     layers = [Layer(background, scene.people[0].start, scene.mirrored)]
     for person in scene.people[1:]:
-        footage = load_walk(task.cutouts[person.walk.id], person_only=True)
+        footage = load_walk(task.cutouts[person.walk.id])
         rightwards = background.heads_right ^ scene.mirrored ^ person.opposite
         layers.append(Layer(footage, person.start, footage.heads_right != rightwards))
     obstacles = []

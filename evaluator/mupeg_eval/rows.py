@@ -16,6 +16,8 @@ def write_rows(stream: IO[str], columns: Sequence[str], rows: Iterable[Sequence[
 
 
 def _cell(value: object) -> object:
+    if type(value) is int or type(value) is str:
+        return value
     if hasattr(value, "item"):  # a NumPy scalar or a tensor
         try:
             value = value.item()

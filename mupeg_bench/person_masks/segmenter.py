@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from mupeg_bench.extras import require
 from mupeg_bench.mask_cleaning import main_figure, without_holes, without_specks
-from mupeg_bench.patch import NOBODY, Image, Patch, crop_mask
+from mupeg_bench.patch import NOBODY, Frames, Image, Patch, crop_mask
 
 if TYPE_CHECKING:
     from mupeg_bench.person_masks.network import Predictor
@@ -25,14 +25,14 @@ _NEARBY = 6  # searched frames each way, over which the person's size changes li
 
 
 @cache
-def load(weights: Path | None = None) -> Callable[[Image, Image], list[Patch]]:
+def load(weights: Path | None = None) -> Callable[[Frames, Image], list[Patch]]:
     require("torch", "torch", "safetensors")
     from mupeg_bench.person_masks.network import Predictor
 
     return partial(segment, Predictor(weights or WEIGHTS))
 
 
-def segment(predict: "Predictor", frames: Image, backdrop: Image) -> list[Patch]:
+def segment(predict: "Predictor", frames: Frames, backdrop: Image) -> list[Patch]:
     """The mask of the one person who walks through `frames`, whose background is `backdrop`."""
     masks = [NOBODY] * len(frames)
     stature = _stature(predict, frames, backdrop)
@@ -66,7 +66,7 @@ def _search(
     return np.asarray(boxes * np.tile(np.divide(backdrop.shape[1::-1], small.shape[1::-1]), 2))
 
 
-def _stature(predict: "Predictor", frames: Image, backdrop: Image) -> float | None:
+def _stature(predict: "Predictor", frames: Frames, backdrop: Image) -> float | None:
     """About how tall the person is. It is measured first, so that any frame size works alike."""
     # A walk may fill only a little of its recording, so look where most has changed.
     step = max(1, len(backdrop) // 60)

@@ -61,7 +61,8 @@ def write_scene(
             ("full_masks", pack_masks(full for *_, full, _ in rows)),
             ("visible_masks", pack_masks(seen for *_, seen in rows)),
         ]:
-            packing = {"compression": "gzip", "chunks": masks.shape} if masks.size else {}
+            # Level 1 of deflate, the one compression that HDF5 has built in.
+            packing = {"compression": 1, "chunks": masks.shape} if masks.size else {}
             group.create_dataset(name, data=masks, **packing)
 
 

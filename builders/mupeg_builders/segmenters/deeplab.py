@@ -8,7 +8,7 @@ import cv2
 
 from mupeg_bench.extras import require
 from mupeg_bench.mask_cleaning import main_figure
-from mupeg_bench.patch import Image, Patch, crop_mask
+from mupeg_bench.patch import Frames, Image, Patch, crop_mask
 from mupeg_builders.segmenters.registry import Segmenter
 from mupeg_eval.errors import InputError
 
@@ -39,10 +39,10 @@ def load(weights: Path | None) -> Segmenter:
     return partial(_segment, network, published.transforms(), person)
 
 
-def _segment(network: Any, prepare: Any, person: int, frames: Image, _: Image) -> list[Patch]:
+def _segment(network: Any, prepare: Any, person: int, frames: Frames, _: Image) -> list[Patch]:
     import torch
 
-    height, width = frames.shape[1:3]
+    height, width = frames[0].shape[:2]
     device, unit, masks = next(network.parameters()).device, max(1, height // 120), []
     for frame in frames:
         with torch.inference_mode():

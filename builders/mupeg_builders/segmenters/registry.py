@@ -6,11 +6,11 @@ from functools import cache
 from pathlib import Path
 from pkgutil import resolve_name
 
-from mupeg_bench.patch import Image, Patch
+from mupeg_bench.patch import Frames, Image, Patch
 from mupeg_eval.errors import InputError
 
 # From a walk's RGB frames and its empty background, to the walker's mask in each frame.
-Segmenter = Callable[[Image, Image], list[Patch]]
+Segmenter = Callable[[Frames, Image], list[Patch]]
 
 DEFAULT = "network"
 # Each entry makes a `Segmenter`, from a weights file or None.
@@ -31,7 +31,7 @@ class SegmenterChoice:
     def check(self) -> None:
         _load(self.name or DEFAULT, self.weights)
 
-    def __call__(self, frames: Image, backdrop: Image) -> list[Patch]:
+    def __call__(self, frames: Frames, backdrop: Image) -> list[Patch]:
         return _load(self.name or DEFAULT, self.weights)(frames, backdrop)
 
 

@@ -8,15 +8,14 @@ import numpy as np
 
 from mupeg_bench.background import estimate_backdrop
 from mupeg_bench.footage import Footage
-from mupeg_bench.patch import NOBODY, Image, Patch, crop_mask
+from mupeg_bench.patch import NOBODY, Frames, Image, Patch, crop_mask
 from mupeg_builders.segmenters.registry import Segmenter
 from mupeg_eval.errors import InputError
 
 MAX_FRAMES, MAX_BYTES = 3000, 4 * 2**30  # of one walk, which is held in memory
 
 
-def gather(frames: Iterable[Image], origin: Path) -> Image:
-    """A walk's frames as one array."""
+def gather(frames: Iterable[Image], origin: Path) -> list[Image]:
     gathered = []
     for frame in frames:
         gathered.append(frame)
@@ -27,11 +26,11 @@ def gather(frames: Iterable[Image], origin: Path) -> Image:
             )
     if not gathered:
         raise InputError(f"{origin} has no frames where the walk should be. Check the file.")
-    return np.stack(gathered)
+    return gathered
 
 
 def filmed(
-    frames: Image,
+    frames: Frames,
     fps: float,
     segmenter: Segmenter,
     backdrop: Image | None = None,
