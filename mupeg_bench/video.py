@@ -19,6 +19,7 @@ class Codec(NamedTuple):
 
 # Every tenth frame is a key frame, so a window that starts on the grid wastes at most five.
 STORAGE = Codec("mpeg4", {"g": "10", "qmin": "2", "qmax": "2", "sc_threshold": "1000000000"})
+COMPACT = Codec("libx264", {"g": "10", "bf": "0", "qp": "24"})  # for what ships in the package
 PLAYBACK = Codec("libx264", {"crf": "18", "preset": "veryfast"})  # what browsers play
 
 

@@ -2,8 +2,9 @@
 
     python -m mupeg_builders.release tables NAME     pairing tables and who is in each scene
     python -m mupeg_builders.release truth FOLDER    boxes and digests, from a finished build
+    python -m mupeg_builders.release shards FOLDER   the build's shards too, for a small edition
 
-A released edition never changes, so neither step overwrites a file with other content.
+A released edition never changes, so every step refuses to alter a digest.
 """
 
 import shutil
@@ -72,6 +73,17 @@ def release_truth(built: str) -> None:
     write_json(folder / "digests.json", released)
 
 
+def release_shards(built: str) -> None:
+    release_truth(built)
+    edition = open_edition(built)
+    shutil.copytree(
+        edition.folder,
+        bundled_folder(edition.name),
+        ignore=shutil.ignore_patterns(".*"),
+        dirs_exist_ok=True,
+    )
+
+
 def _settle(released: dict[str, dict[str, str]], split: str, digests: dict[str, str]) -> None:
     for key, digest in digests.items():
         if released.setdefault(split, {}).setdefault(key, digest) != digest:
@@ -80,4 +92,4 @@ def _settle(released: dict[str, dict[str, str]], split: str, digests: dict[str, 
 
 if __name__ == "__main__":
     step, argument = sys.argv[1:]
-    {"tables": release_tables, "truth": release_truth}[step](argument)
+    {"tables": release_tables, "truth": release_truth, "shards": release_shards}[step](argument)

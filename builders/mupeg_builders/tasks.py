@@ -97,6 +97,6 @@ def _compose(task: RecordingTask, job: SceneJob, background: Footage) -> None:
             scene.id,
             composite,
             [person.track for person in scene.people],
-            video.encode(frames, composite.fps),
+            video.encode(frames, composite.fps, task.source.codec),
             {"direction": scene.direction, "scenario": scene.background.scenario},
         )

@@ -50,9 +50,14 @@ def test_video_is_within_38_decibels_on_luma(kind):
     assert 10 * np.log10(255**2 / np.mean(error**2)) >= 38
 
 
-@given(start=st.integers(0, 35), length=st.integers(1, 40), fps=st.sampled_from([25, 30000 / 1001]))
-def test_part_of_a_video_is_that_part_of_the_whole(start, length, fps):
-    encoded = video.encode(figure_walk(0)[0], fps)
+@given(
+    start=st.integers(0, 35),
+    length=st.integers(1, 40),
+    fps=st.sampled_from([25, 30000 / 1001]),
+    codec=st.sampled_from([video.STORAGE, video.COMPACT]),
+)
+def test_part_of_a_video_is_that_part_of_the_whole(start, length, fps, codec):
+    encoded = video.encode(figure_walk(0)[0], fps, codec)
     part, whole = video.decode(encoded, start, start + length), video.decode(encoded)
     assert np.array_equal(part, whole[start : start + length])
 

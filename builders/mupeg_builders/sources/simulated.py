@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, ClassVar
 
+from mupeg_bench import video
 from mupeg_bench.footage import Footage
 from mupeg_builders.sources.source import Source, Walk
 from mupeg_eval.errors import InputError
@@ -18,10 +19,15 @@ class Simulated(Source):
     simulated = True
     options: ClassVar[dict[str, Any]] = {
         **dict.fromkeys([*_GROUPS, "width", "height"], int),
+        "compact": bool,
         "prefix": str,
         "gallery": list,
         "probes": list,
     }
+
+    @property
+    def codec(self) -> video.Codec:
+        return video.COMPACT if self.recipe.options.get("compact") else video.STORAGE
 
     def walks(self) -> list[Walk]:
         options = self.recipe.options

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, ClassVar
 
+from mupeg_bench import video
 from mupeg_bench.footage import Footage
 from mupeg_builders.recipe import Recipe, check_keys
 from mupeg_builders.segmenters.registry import SegmenterChoice
@@ -44,6 +45,10 @@ class Source(ABC):
         if not self._location.exists():
             raise InputError(f"{self._location} does not exist. {self.layout}")
         return self._location
+
+    @property
+    def codec(self) -> video.Codec:
+        return video.STORAGE
 
     @abstractmethod
     def walks(self) -> list[Walk]:
