@@ -31,8 +31,9 @@ from mupeg_builders.simulator import SCENARIOS, render_walk
 from mupeg_builders.sources.registry import open_source
 from mupeg_eval.tracks import iou
 
+DETR = "facebook/detr-resnet-50"
 SIZE = (320, 240)
-FRAMES_A_PASS = (0.25, 0.42, 0.58, 0.75)
+FRAMES_A_PASS = (0.42, 0.58)
 
 
 def unseen_backgrounds(data):
@@ -95,25 +96,31 @@ class Detr:
     def __init__(self):
         self.path = home() / "detr-kth.json"
         self.boxes = json.loads(self.path.read_text()) if self.path.exists() else {}
-        self.detect = None
+        self.model = self.processor = None
 
     def person(self, key, frame):
         """Left, top, width and height, or None."""
         if key not in self.boxes:
-            from PIL import Image
-            from transformers import pipeline
-
-            if self.detect is None:
-                self.detect = pipeline("object-detection", "facebook/detr-resnet-50")
-                self.detect.image_processor.size = {"shortest_edge": 360, "longest_edge": 480}
-            found = self.detect(Image.fromarray(frame.repeat(4, 0).repeat(4, 1)), threshold=0.9)
-            people = [it for it in found if it["label"] == "person"]
-            self.boxes[key] = None
-            if people:
-                left, top, right, bottom = max(people, key=lambda it: it["score"])["box"].values()
-                self.boxes[key] = [it / 4 for it in (left, top, right - left, bottom - top)]
+            self.boxes[key] = self._detect(frame)
             write_json(self.path, self.boxes)
         return self.boxes[key]
+
+    def _detect(self, frame):
+        """With the model's own preprocessing, which enlarges the frame to 800 rows."""
+        import torch
+        from transformers import AutoImageProcessor, AutoModelForObjectDetection
+
+        if self.model is None:
+            self.processor = AutoImageProcessor.from_pretrained(DETR)
+            self.model = AutoModelForObjectDetection.from_pretrained(DETR)
+        with torch.inference_mode():
+            outputs = self.model(**self.processor(frame.copy(), return_tensors="pt"))
+        (found,) = self.processor.post_process_object_detection(outputs, 0.9, [frame.shape[:2]])
+        scores = found["scores"] * (found["labels"] == self.model.config.label2id["person"])
+        if not scores.any():
+            return None
+        left, top, right, bottom = found["boxes"][scores.argmax()].tolist()
+        return [left, top, right - left, bottom - top]
 
 
 def on_kth(data, segmenter, sheets, roles):

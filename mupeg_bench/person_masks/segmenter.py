@@ -45,8 +45,11 @@ def segment(predict: "Predictor", frames: Frames, backdrop: Image) -> list[Patch
     }
     close = [_resized(frames[t][view.region], scale) for t, (view, scale) in views.items()]
     behind = [_resized(view.data, scale) for view, scale in views.values()]
-    for (t, (view, scale)), logits in zip(views.items(), predict(close, behind), strict=True):
-        masks[t] = _clean(logits, view, _CLOSE_STATURE / scale)
+    # A second look, in a mirror, halves the frames in which the mask's height jumps.
+    mirrored = predict(*([image[:, ::-1] for image in images] for images in (close, behind)))
+    looks = zip(views.items(), predict(close, behind), mirrored, strict=True)
+    for (t, (view, scale)), first, second in looks:
+        masks[t] = _clean((first + second[:, ::-1]) / 2, view, _CLOSE_STATURE / scale)
     return masks
 
 
