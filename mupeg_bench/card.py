@@ -1,12 +1,12 @@
 """The dataset card of a published edition."""
 
 import json
-import re
 
 from tabulate import tabulate
 
 from mupeg_bench.official import is_official, is_simulated
 from mupeg_bench.store.manifest import Manifest
+from mupeg_eval.render.styles import markdown_text
 
 _CARD = """\
 ---
@@ -61,4 +61,4 @@ def dataset_card(manifest: Manifest) -> str:
 
 
 def _as_text(text: object) -> str:
-    return re.sub(r"([\\`*_\[\]<>|&!#~$])", r"\\\1", " ".join(str(text).split()))
+    return markdown_text(" ".join(str(text).split()))

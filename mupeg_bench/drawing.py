@@ -6,8 +6,8 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from mupeg_bench.files import whole_file
 from mupeg_bench.patch import Image, Patch
+from mupeg_eval.files import whole_file
 
 Colour = tuple[int, int, int]
 # Okabe and Ito's palette, which colour-blind readers can tell apart.

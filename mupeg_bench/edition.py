@@ -1,6 +1,7 @@
 """A built edition: finds it by name or folder, and lists its scenes."""
 
 import os
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -55,6 +56,15 @@ class Edition:
         """Who each track is, by scene and track."""
         people = read_people(self.truth_folder(split))
         return {(person.scene, person.track): person.subject for person in people}
+
+
+def choose_splits(edition: str, wanted: Sequence[str], available: Collection[str]) -> list[str]:
+    """`wanted` may say "all"."""
+    if unknown := [split for split in wanted if split not in [*available, "all"]]:
+        raise InputError(
+            f"{edition} has no split {unknown[0]!r}. Choose from {', '.join(available)}."
+        )
+    return [split for split in available if split in wanted or "all" in wanted]
 
 
 def named_folder(name: str) -> Path:

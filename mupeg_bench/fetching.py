@@ -7,7 +7,14 @@ from pathlib import Path
 
 from tqdm import tqdm
 
-from mupeg_bench.edition import Edition, EditionName, edition_folder, named_folder, open_edition
+from mupeg_bench.edition import (
+    Edition,
+    EditionName,
+    choose_splits,
+    edition_folder,
+    named_folder,
+    open_edition,
+)
 from mupeg_bench.mirror import Mirror
 from mupeg_bench.official import is_official, is_simulated, official_manifest
 from mupeg_bench.store.manifest import MANIFEST, Manifest
@@ -49,7 +56,7 @@ def fetch(
             f"{name} is made from recordings that we may not hand on. Get them from their "
             f"publisher, then run: mupeg build {name} --source DIR"
         )
-    splits = _chosen(name, splits, recipe["splits"])
+    splits = choose_splits(name, splits, recipe["splits"])
     if (bundled_folder(name) / MANIFEST).exists():
         packaged = [
             split for split in splits if split in Manifest.read(bundled_folder(name)).splits
@@ -60,12 +67,6 @@ def fetch(
         (simulator,) = entry_points(group="mupeg_bench.makers", name="simulator")
         simulator.load()(name, out=folder, splits=splits, workers=workers)
     return open_edition(folder)
-
-
-def _chosen(name: str, wanted: Sequence[str], available: Sequence[str]) -> list[str]:
-    if unknown := [split for split in wanted if split not in [*available, "all"]]:
-        raise InputError(f"{name} has no split {unknown[0]!r}. Choose from {', '.join(available)}.")
-    return [split for split in available if split in wanted or "all" in wanted]
 
 
 def _download(
@@ -80,7 +81,7 @@ def _download(
             f"{mirror.address} holds {name} from another seed or recipe, such as a contest's. It "
             "cannot take the official edition's name: give it a folder with --out."
         )
-    splits = _chosen(name, splits, list(manifest.splits))
+    splits = choose_splits(name, splits, list(manifest.splits))
     with open_workspace(folder, manifest) as workspace:
         present = workspace.manifest.splits
         wanted = {

@@ -1,4 +1,4 @@
-"""Files that appear only when whole, and the folder where editions and caches live."""
+"""Folders that appear only when whole, digests, and the folder where editions and caches live."""
 
 import hashlib
 import json
@@ -12,23 +12,12 @@ from pathlib import Path
 import platformdirs
 
 from mupeg_eval.errors import InputError
+from mupeg_eval.files import writing
 
 
 def home() -> Path:
     chosen = os.environ.get("MUPEG_HOME")
     return Path(chosen).expanduser() if chosen else platformdirs.user_cache_path("mupeg-bench")
-
-
-@contextmanager
-def whole_file(path: Path, scratch: Path | None = None) -> Iterator[Path]:
-    """Yield a path to write, in `scratch` or beside `path`. On success it becomes `path`."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    partial = (scratch or path.parent) / f".{uuid.uuid4().hex}.partial"
-    try:
-        yield partial
-        partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)
 
 
 @contextmanager
@@ -52,8 +41,8 @@ def whole_folder(path: Path) -> Iterator[Path]:
 
 
 def write_json(path: Path, content: object) -> None:
-    with whole_file(path) as partial:
-        partial.write_text(json.dumps(content, indent=1) + "\n", "utf-8", newline="\n")
+    with writing(path) as file:
+        file.write(json.dumps(content, indent=1) + "\n")
 
 
 def file_digest(path: Path) -> str:

@@ -10,11 +10,11 @@ from mupeg_bench import video
 from mupeg_bench.drawing import COLOURS, contact_sheet, label, tint, write_image
 from mupeg_bench.edition import EditionName, edition_folder
 from mupeg_bench.fetching import obtain
-from mupeg_bench.files import whole_file
 from mupeg_bench.patch import Image
 from mupeg_bench.store.manifest import MANIFEST, Manifest
 from mupeg_bench.store.shard import StoredScene
 from mupeg_eval.errors import InputError
+from mupeg_eval.files import whole_file
 
 _SHEET_FRAMES, _SHEET_COLUMNS, _LEAST_WIDTH = 12, 4, 480
 

@@ -1,6 +1,5 @@
 """Everything that a build will do, settled and checked before it starts."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -11,7 +10,6 @@ from mupeg_builders.recipe import Recipe, SplitPlan
 from mupeg_builders.scene_plan import ScenePlan, read_table
 from mupeg_builders.sources.source import Source, Walk
 from mupeg_eval.editions import bundled_folder
-from mupeg_eval.errors import InputError
 
 
 @dataclass(frozen=True)
@@ -27,15 +25,6 @@ class Blueprint:
     @cached_property
     def walks(self) -> list[Walk]:
         return self.source.walks()
-
-    def chosen(self, splits: Sequence[str] | None) -> list[str]:
-        available = list(self.recipe.splits)
-        if unknown := [name for name in splits or () if name not in [*available, "all"]]:
-            raise InputError(
-                f"{self.recipe.name} has no split {unknown[0]!r}. "
-                f"Choose from {', '.join(available)}."
-            )
-        return [name for name in available if not splits or name in splits or "all" in splits]
 
     def scenes(self, split: str) -> list[ScenePlan]:
         """An official edition's committed table, or else one drawn from the seed."""

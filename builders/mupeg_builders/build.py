@@ -9,7 +9,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from mupeg_bench.edition import Edition, named_folder, open_edition
+from mupeg_bench.edition import Edition, choose_splits, named_folder, open_edition
 from mupeg_bench.executor import Workers, open_workers
 from mupeg_bench.files import digest_of, file_digest, write_json
 from mupeg_bench.official import disagreements, is_official
@@ -64,7 +64,8 @@ def build(
     if out is None and not is_official(blueprint.manifest):
         raise InputError("Only an official edition is kept by name. Give a folder with --out.")
     folder = (named_folder(parsed.name) if out is None else Path(out)).absolute()
-    plans = {name: blueprint.scenes(name) for name in blueprint.chosen(splits)}
+    chosen = choose_splits(parsed.name, splits or ["all"], parsed.splits)
+    plans = {name: blueprint.scenes(name) for name in chosen}
     needed = _walks_in(scene for scenes in plans.values() for scene in scenes)
     check_present(blueprint.source, needed)
     blueprint.source.prepare(needed)

@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from mupeg_bench.files import whole_file
 from mupeg_bench.footage import Footage
 from mupeg_bench.patch import Patch
 from mupeg_bench.store.masks import pack_masks, unpack_masks
+from mupeg_eval.files import whole_file
 
 
 def save_walk(path: Path, walk: Footage) -> None:

@@ -7,11 +7,12 @@ from pathlib import Path
 from typing import Any
 
 from mupeg_bench.executor import Workers
-from mupeg_bench.files import digest_of, whole_file
+from mupeg_bench.files import digest_of
 from mupeg_bench.store.manifest import StoredFile, StoredSplit
 from mupeg_bench.store.shard import StoredScene, merge_shards
 from mupeg_bench.store.workspace import Workspace
 from mupeg_builders.tasks import SceneJob
+from mupeg_eval.files import whole_file
 from mupeg_eval.truth import read_truth, write_truth
 
 SHARD_BYTES = 256 * 10**6

@@ -11,7 +11,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from mupeg_bench.drawing import COLOURS, contact_sheet, label, tint, write_image
-from mupeg_bench.files import digest_of, whole_file, write_json
+from mupeg_bench.files import digest_of, write_json
 from mupeg_bench.footage import Footage
 from mupeg_bench.patch import Image
 from mupeg_bench.recordings import read_image
@@ -19,6 +19,7 @@ from mupeg_bench.store.workspace import Workspace
 from mupeg_bench.views.dataset import WINDOW
 from mupeg_builders.sources.source import Walk
 from mupeg_eval.errors import printable
+from mupeg_eval.files import whole_file
 
 _TILE, _SHEET_COLUMNS, _SHEET_TILES = (240, 180), 6, 36
 _TOLERATED = 0.1  # the share of a walk's frames that may look wrong

@@ -9,7 +9,6 @@ from pathlib import Path
 
 from mupeg_bench import video
 from mupeg_bench.compose import Composite, Layer, Order
-from mupeg_bench.files import whole_file
 from mupeg_bench.footage import Footage
 from mupeg_bench.store.shard import write_scene
 from mupeg_builders.cutouts import load_walk, save_walk
@@ -21,6 +20,7 @@ from mupeg_builders.recipe import SplitPlan
 from mupeg_builders.scene_plan import ScenePlan
 from mupeg_builders.sources.source import Source, Walk
 from mupeg_eval.errors import InputError
+from mupeg_eval.files import whole_file
 
 
 @dataclass(frozen=True)

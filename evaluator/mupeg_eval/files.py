@@ -131,15 +131,21 @@ def pick(files: Mapping[str, File], name: str) -> File | None:
 
 
 @contextmanager
-def writing(path: Path) -> Iterator[IO[str]]:
-    """A text file that takes its name only when whole. A `.gz` has the same bytes every time."""
+def whole_file(path: Path, scratch: Path | None = None) -> Iterator[Path]:
+    """Yield a path to write, in `scratch` or beside `path`. On success it becomes `path`."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{path.name}.{uuid.uuid4().hex}")
+    draft = (scratch or path.parent) / f".{uuid.uuid4().hex}.partial"
     try:
-        with draft.open("wb") as raw:
-            packed = gzip.GzipFile("", "wb", 6, raw, mtime=0) if path.suffix == ".gz" else raw
-            with io.TextIOWrapper(packed, encoding="utf-8", newline="") as text:
-                yield text
+        yield draft
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+@contextmanager
+def writing(path: Path) -> Iterator[IO[str]]:
+    """A text file that takes its name only when whole. A `.gz` has the same bytes every time."""
+    with whole_file(path) as draft, draft.open("wb") as raw:
+        packed = gzip.GzipFile("", "wb", 6, raw, mtime=0) if path.suffix == ".gz" else raw
+        with io.TextIOWrapper(packed, encoding="utf-8", newline="") as text:
+            yield text

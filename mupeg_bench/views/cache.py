@@ -12,9 +12,10 @@ from filelock import FileLock
 from numpy.typing import NDArray
 
 from mupeg_bench.executor import Workers
-from mupeg_bench.files import digest_of, file_digest, home, whole_file, write_json
+from mupeg_bench.files import digest_of, file_digest, home, write_json
 from mupeg_bench.scenes import Scene, Scenes
 from mupeg_bench.views.view import FRAME_FACTS, TrackView, View
+from mupeg_eval.files import whole_file
 
 _SCENES_A_TASK = 8
 

@@ -37,7 +37,7 @@ def test_publishing_overwrites_nothing(edition, tmp_path):
 def test_the_card_keeps_text_as_text(tmp_path):
     recipe = TINY_RECIPE | {"about": {"title": "<b>=1+1|x_y\n# z"}}
     publish(build(recipe, out=tmp_path / "a", splits=["gallery"], workers=1).folder, tmp_path / "b")
-    assert r"title: \<b\>=1+1\|x\_y \# z" in (tmp_path / "b" / "README.md").read_text()
+    assert r"title: &lt;b&gt;=1+1\|x\_y \# z" in (tmp_path / "b" / "README.md").read_text()
 
 
 def test_a_contest_holds_no_label_and_no_seed(contest):

@@ -1,6 +1,7 @@
 """Reads `walks.csv`, a lab's list of its own recordings."""
 
 import math
+import re
 from collections import defaultdict
 from dataclasses import dataclass
 from itertools import pairwise
@@ -10,6 +11,7 @@ from mupeg_eval.errors import Faults, InputError, quoted
 from mupeg_eval.tables import read_rows
 
 MAX_WALKS = 1_000_000
+_FRAME_NUMBER = re.compile(r"\d{1,9}(\.0{1,2}|(\.\d+)?[eE]\+?0*\d)?")
 _ROLES = ("train", "gallery", "probe")
 _OPTIONAL = ("video", "masks", "scenario", "first", "last", "background", "place")
 
@@ -75,13 +77,13 @@ def _entry(line: int, row: dict[str, str], folder: Path) -> Entry:
 def _frame(row: dict[str, str], column: str, default: float) -> float:
     if not row[column]:
         return default
-    # A spreadsheet may write 5 as 5.0 or 5,00. But 1.000 may mean a thousand.
-    digits, _, decimals = row[column].replace(",", ".").partition(".")
-    if not digits.isdecimal() or len(digits) > 9 or decimals not in ("", "0", "00"):
+    # A spreadsheet may write 5 as 5.0, 5,00 or 5E+00. But 1.000 may mean a thousand.
+    text = row[column].replace(",", ".")
+    if not _FRAME_NUMBER.fullmatch(text) or not float(text).is_integer():
         raise InputError(
             f"`{column}` is {quoted(row[column])}. Give a frame number from 0, in plain digits."
         )
-    return int(digits)
+    return int(float(text))
 
 
 def _clashing_names(entries: list[Entry]) -> list[tuple[int, str]]:

@@ -75,13 +75,13 @@ def _terminal(table: TextTable) -> str:
 _MARKDOWN = re.compile(r"[\\`*_|~$#]|(?<=\])[(\[]|(?<=www)\.|@|:(?=\S)")
 
 
-def _markdown_text(text: str) -> str:
+def markdown_text(text: str) -> str:
     return _MARKDOWN.sub(r"\\\g<0>", html.escape(text, quote=False))
 
 
 def _markdown(table: TextTable) -> str:
-    title, *footer = (_markdown_text(printable(text)) for text in (table.title, *table.footer))
-    return "\n\n".join([f"**{title}**", _grid(table, "pipe", _markdown_text), *footer])
+    title, *footer = (markdown_text(printable(text)) for text in (table.title, *table.footer))
+    return "\n\n".join([f"**{title}**", _grid(table, "pipe", markdown_text), *footer])
 
 
 _LATEX = str.maketrans(

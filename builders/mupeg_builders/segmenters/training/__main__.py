@@ -13,10 +13,10 @@ from safetensors.torch import save_file
 from torch.nn import functional
 from tqdm import tqdm, trange
 
-from mupeg_bench.files import whole_file
 from mupeg_bench.person_masks.network import MaskNetwork
 from mupeg_builders.segmenters.training.backgrounds import background
 from mupeg_builders.segmenters.training.samples import draw_sample, sprites_of_walk
+from mupeg_eval.files import whole_file
 
 STEPS, BATCH, LEARNING_RATE = 20_000, 16, 4e-3
 WALKS, BACKGROUNDS, BACKGROUND_SIDE = 400, 3000, 192
