@@ -27,5 +27,6 @@ class Answers:
 class Baseline:
     name: str
     inputs: str
-    training: str
     answer: Callable[[Job], Answers]
+    frames_a_second: float  # roughly, on one core, to say how long a run will take
+    training: str = "none"

@@ -3,7 +3,8 @@
 import cv2
 import numpy as np
 
-from mupeg_baselines.templates import template_baseline
+from mupeg_baselines.baseline import Baseline
+from mupeg_baselines.templates import NearestTemplate
 from mupeg_bench.patch import Image, Patch
 from mupeg_bench.scenes import Scene
 from mupeg_bench.views.view import FRAME_FACTS, TrackView, View
@@ -35,4 +36,5 @@ def _cut(scene: Scene) -> list[TrackView]:
     return tracks
 
 
-BASELINE = template_baseline("colour", View("histogram", "masks", _cut, (_LEVELS**3,)))
+_HISTOGRAM = View("histogram", "masks", _cut, (_LEVELS**3,))
+BASELINE = Baseline("colour", "masks", NearestTemplate(_HISTOGRAM), frames_a_second=2500)

@@ -1,6 +1,7 @@
 """The gait energy image (Han and Bhanu, 2006): the mean aligned silhouette."""
 
-from mupeg_baselines.templates import template_baseline
+from mupeg_baselines.baseline import Baseline
+from mupeg_baselines.templates import NearestTemplate
 from mupeg_bench.views.silhouette import SILHOUETTE
 
-BASELINE = template_baseline("gei", SILHOUETTE)
+BASELINE = Baseline("gei", "masks", NearestTemplate(SILHOUETTE), frames_a_second=3500)

@@ -7,6 +7,8 @@ from mupeg_eval.errors import InputError
 
 BASELINES = {
     "gei": "mupeg_baselines.gei:BASELINE",
+    "gei-reconstructed": "mupeg_baselines.gei_reconstructed:BASELINE",
+    "boxes-only": "mupeg_baselines.boxes_only:BASELINE",
     "colour": "mupeg_baselines.colour:BASELINE",
     "segmented-gei": "mupeg_baselines.segmented_gei:BASELINE",
 }

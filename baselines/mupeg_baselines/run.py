@@ -11,6 +11,10 @@ from mupeg_eval import write_submission
 from mupeg_eval.errors import InputError
 
 
+def gallery_for(split: str) -> str:
+    return "dev_gallery" if split.startswith("dev_") else "gallery"
+
+
 def run_baseline(
     name: str,
     edition: EditionName,
@@ -20,7 +24,7 @@ def run_baseline(
     scheduler: str | None = None,
 ) -> None:
     baseline = find_baseline(name)
-    gallery = "dev_gallery" if split.startswith("dev_") else "gallery"
+    gallery = gallery_for(split)
     opened = obtain(edition, [gallery, split])
     stored = opened.split(split)
     if stored.role == "train":

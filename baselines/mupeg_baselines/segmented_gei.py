@@ -1,6 +1,7 @@
 """GEI on masks that it finds for itself. It is the method for the validation experiment."""
 
-from mupeg_baselines.templates import template_baseline
+from mupeg_baselines.baseline import Baseline
+from mupeg_baselines.templates import NearestTemplate
 from mupeg_bench.background import estimate_backdrop
 from mupeg_bench.person_masks import segmenter
 from mupeg_bench.scenes import Scene
@@ -20,8 +21,10 @@ def _cut(scene: Scene) -> list[TrackView]:
     return [align_track(scene, 1, {t: mask for t, mask in enumerate(masks) if mask.data.size})]
 
 
-BASELINE = template_baseline(
+BASELINE = Baseline(
     "segmented-gei",
-    View("segmented", "video", _cut, (HEIGHT, WIDTH)),
-    training="its segmenter was trained on simulated people",
+    "video",
+    NearestTemplate(View("segmented", "video", _cut, (HEIGHT, WIDTH))),
+    frames_a_second=300,
+    training="simulated people, for its segmenter",
 )

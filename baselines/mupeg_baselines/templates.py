@@ -1,71 +1,103 @@
-"""Nearest-neighbour recognition on the mean of a view over time, for scenes and for windows."""
+"""Nearest-neighbour recognition on one template for each track, and for each window."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from mupeg_baselines.baseline import Answers, Baseline, Job, Row
-from mupeg_bench import windows
+from mupeg_baselines.baseline import Answers, Job, Row
+from mupeg_bench import load, windows
+from mupeg_bench.patch import Mask
 from mupeg_bench.views.dataset import WINDOW, window_starts
 from mupeg_bench.views.view import TrackView, View
+from mupeg_eval.errors import InputError
 
 Templates = NDArray[np.float64]
 
 
-def template_baseline(name: str, view: View, training: str = "none") -> Baseline:
-    return Baseline(name, view.inputs, training, lambda job: _answer(job, view))
-
-
-def mean_templates(track: TrackView, starts: NDArray[np.intp]) -> Templates:
-    """The mean sample of the whole track, and then of each window.
+def frames_used(track: TrackView, starts: NDArray[np.intp]) -> Mask:
+    """A row for the whole track, and then one for each window.
 
     Frames in which the picture's side cuts the person count only where there are no others.
     """
     times = np.arange(len(track.facts))
     spans = np.vstack([times >= 0, (times >= starts[:, None]) & (times < starts[:, None] + WINDOW)])
-    weights = spans & track.facts["in_view"]
-    empty = ~weights.any(axis=1)
-    weights[empty] = spans[empty] & track.facts["present"]
+    used = spans & track.facts["in_view"]
+    empty = ~used.any(axis=1)
+    used[empty] = spans[empty] & track.facts["present"]
+    return np.asarray(used)
+
+
+def mean_samples(track: TrackView, used: Mask, fps: float) -> Templates:
     # Sums of bytes are exact in float32, so answers do not depend on the linear-algebra library.
-    sums = weights.astype(np.float32) @ track.samples.reshape(len(times), -1).astype(np.float32)
-    return np.asarray(sums / np.maximum(weights.sum(axis=1, keepdims=True), 1), np.float64)
+    sums = used.astype(np.float32) @ track.samples.reshape(used.shape[1], -1).astype(np.float32)
+    return np.asarray(sums / np.maximum(used.sum(axis=1, keepdims=True), 1), np.float64)
+
+
+@dataclass(frozen=True)
+class NearestTemplate:
+    view: View
+    describe: Callable[[TrackView, Mask, float], Templates] = mean_samples
+    whiten: bool = False  # for a few features in unlike units
+
+    def __call__(self, job: Job) -> Answers:
+        fps = load(job.edition, job.gallery).scene(0).fps
+        gallery = self._enrol(job, fps)
+        answers = Answers(tracks=[] if self.view.inputs == "video" else None)
+        for track in windows(job.edition, job.split, self.view, workers=job.workers).tracks:
+            if not track.facts["present"].any():
+                continue
+            starts = window_starts(track, partial=True)
+            nearest = gallery.nearest(self.describe(track, frames_used(track, starts), fps))
+            who = {"scene": track.scene, "track": track.track}
+            answers.predictions.extend(
+                {**who, "start": start, "subject": subject, "score": score}
+                for start, (subject, score) in zip([None, *starts.tolist()], nearest, strict=True)
+            )
+            if answers.tracks is not None:
+                answers.tracks.extend(_box_rows(who, track))
+        return answers
+
+    def _enrol(self, job: Job, fps: float) -> "Gallery":
+        enrolled = windows(job.edition, job.gallery, self.view, workers=job.workers)
+        assert enrolled.subjects is not None
+        walks = [walk for walk in enrolled.tracks if walk.facts["present"].any()]
+        if not walks:
+            raise InputError("Nobody was found in the gallery. Look at it with `mupeg show`.")
+        no_windows = np.zeros(0, np.intp)
+        templates = np.vstack([self.describe(it, frames_used(it, no_windows), fps) for it in walks])
+        subjects = [enrolled.subjects[it.scene][it.track] for it in walks]
+        return Gallery(
+            subjects, templates, _whitening(subjects, templates) if self.whiten else None
+        )
+
+
+def _whitening(subjects: list[str], templates: Templates) -> Templates:
+    """The map under which one subject's walks vary alike in every direction."""
+    unit = np.maximum(templates.std(axis=0), 1e-9)
+    _, who, walks = np.unique(subjects, return_inverse=True, return_counts=True)
+    sums = np.zeros((len(walks), len(unit)))
+    np.add.at(sums, who, templates)
+    residuals = (templates - (sums / walks[:, None])[who]) / unit
+    within = residuals.T @ residuals / max(len(who) - len(walks), 1) + 0.02 * np.eye(len(unit))
+    return np.asarray(np.linalg.inv(np.linalg.cholesky(within)).T / unit[:, None])
 
 
 class Gallery:
-    def __init__(self, subjects: list[str], templates: Templates) -> None:
-        self._subjects, self._templates = subjects, templates
-        self._norms = (templates**2).sum(axis=1)
+    def __init__(self, subjects: list[str], templates: Templates, metric: Templates | None) -> None:
+        self._subjects, self._metric = subjects, metric
+        self._templates = templates if metric is None else templates @ metric
+        self._norms = (self._templates**2).sum(axis=1)
 
     def nearest(self, probes: Templates) -> Iterator[tuple[str, float]]:
         """Each probe's subject, and minus its root-mean-square distance as a score."""
+        probes = probes if self._metric is None else probes @ self._metric
         squared = (probes**2).sum(axis=1)[:, None] + self._norms - 2 * probes @ self._templates.T
         for row in squared.round(3):
             best = int(row.argmin())
             yield self._subjects[best], -round((max(row[best], 0) / probes.shape[1]) ** 0.5, 2)
-
-
-def _answer(job: Job, view: View) -> Answers:
-    enrolled = windows(job.edition, job.gallery, view, workers=job.workers)
-    assert enrolled.subjects is not None
-    walks = [walk for walk in enrolled.tracks if walk.facts["present"].any()]
-    gallery = Gallery(
-        [enrolled.subjects[walk.scene][walk.track] for walk in walks],
-        np.vstack([mean_templates(walk, np.zeros(0, np.intp)) for walk in walks]),
-    )
-    answers = Answers(tracks=[] if view.inputs == "video" else None)
-    for track in windows(job.edition, job.split, view, workers=job.workers).tracks:
-        if not track.facts["present"].any():
-            continue
-        starts = window_starts(track, partial=True)
-        nearest = gallery.nearest(mean_templates(track, starts))
-        who = {"scene": track.scene, "track": track.track}
-        for start, (subject, score) in zip([None, *starts.tolist()], nearest, strict=True):
-            answers.predictions.append({**who, "start": start, "subject": subject, "score": score})
-        if answers.tracks is not None:
-            answers.tracks.extend(_box_rows(who, track))
-    return answers
 
 
 def _box_rows(who: dict[str, Any], track: TrackView) -> Iterator[Row]:

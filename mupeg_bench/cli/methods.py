@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option, Typer
+from typer import Argument, Exit, Option, Typer
 
 from mupeg_bench.cli.options import Edition, Scheduler, Split, Workers
 
@@ -32,3 +32,19 @@ def baseline(
 
     run_baseline(name, edition, split, out, workers, scheduler)
     print(out)
+
+
+@commands.command()
+def reproduce(
+    name: Annotated[str, Argument(help="A bundled baseline, or `all`.")] = "all",
+    edition: Edition = "open-mini",
+    split: Split = "pair",
+    workers: Workers = None,
+    scheduler: Scheduler = None,
+) -> None:
+    """Run baselines again, and exit 1 if they differ from their bundled scores."""
+    from mupeg_baselines.reproduce import reproduce
+
+    result = reproduce(None if name == "all" else name, edition, split, workers, scheduler)
+    print(result)
+    raise Exit(0 if result.holds else 1)

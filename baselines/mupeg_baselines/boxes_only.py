@@ -1,0 +1,44 @@
+"""A control that sees no pixel: it shows how much the true boxes alone give away."""
+
+import numpy as np
+
+from mupeg_baselines.baseline import Baseline
+from mupeg_baselines.templates import NearestTemplate, Templates
+from mupeg_bench.patch import Mask
+from mupeg_bench.scenes import Scene
+from mupeg_bench.views.view import FRAME_FACTS, TrackView, View
+
+_CADENCES = np.arange(1.0, 3.2, 0.025)  # steps a second
+
+
+def _cut(scene: Scene) -> list[TrackView]:
+    rows, (frames, _, frame_width), tracks = scene.boxes(), scene.shape, []
+    for track in np.unique(rows[:, 1]).tolist():
+        own, facts = rows[rows[:, 1] == track], np.zeros(frames, FRAME_FACTS)
+        times, boxes = own[:, 0], own[:, 2:]
+        facts["present"][times], facts["box"][times] = True, boxes
+        facts["in_view"][times] = (boxes[:, 0] > 0) & (boxes[:, 0] + boxes[:, 2] < frame_width)
+        tracks.append(TrackView(scene.id, track, facts["box"], facts))
+    return tracks
+
+
+def _statistics(track: TrackView, used: Mask, fps: float) -> Templates:
+    """Height, lane and cadence; and, as shares of height, speed, step, bobbing and the width."""
+    rows = []
+    for times in map(np.flatnonzero, used):
+        left, top, width, height = track.samples[times].T.astype(np.float64)
+        stature, lane = np.median(height), np.median(top + height)
+        speed = fps * abs(np.polyfit(times, left + width / 2, 1)[0]) if len(times) > 1 else 0.0
+        # The box widens with every step.
+        beats = np.exp(2j * np.pi * np.outer(_CADENCES, times / fps)) @ (width - width.mean())
+        cadence = _CADENCES[np.abs(beats).round(6).argmax()]
+        widths = [width.mean(), width.std(), *np.percentile(width, [10, 90])]
+        lengths = np.array([speed, speed / cadence, height.std(), *widths])
+        rows.append([stature, lane, cadence, *lengths / stature])
+    return np.array(rows)
+
+
+_BOXES = View("boxes", "boxes", _cut, (4,), "int32")
+BASELINE = Baseline(
+    "boxes-only", "boxes", NearestTemplate(_BOXES, _statistics, whiten=True), frames_a_second=8000
+)

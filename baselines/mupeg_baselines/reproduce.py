@@ -1,0 +1,109 @@
+"""Runs baselines again, and sets the results beside the bundled ones."""
+
+import sys
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+
+from tabulate import tabulate
+
+from mupeg_baselines.registry import find_baseline
+from mupeg_baselines.run import gallery_for, run_baseline
+from mupeg_bench.edition import EditionName, open_edition
+from mupeg_bench.fetching import obtain
+from mupeg_bench.official import is_official
+from mupeg_eval import evaluate
+from mupeg_eval.baseline_scores import read_scores
+from mupeg_eval.editions import bundled_editions, bundled_folder
+from mupeg_eval.errors import InputError
+from mupeg_eval.report import Report
+
+# Video bytes and model-labelled masks can differ between machines, and turn a close call.
+TOLERANCE = 0.01
+_LEVELS = ("subject", "group", "located", "window")
+
+
+@dataclass(frozen=True)
+class Check:
+    name: str
+    split: str
+    level: str
+    bundled: float
+    now: float
+    allowed: float
+
+    @property
+    def holds(self) -> bool:
+        return abs(self.now - self.bundled) <= self.allowed + 1e-9
+
+
+@dataclass(frozen=True)
+class Reproduction:
+    checks: list[Check]
+
+    @property
+    def holds(self) -> bool:
+        return all(check.holds for check in self.checks)
+
+    def __str__(self) -> str:
+        rows = [
+            (
+                it.name,
+                it.split,
+                it.level,
+                100 * it.bundled,
+                100 * it.now,
+                100 * it.allowed,
+                "ok" if it.holds else "DIFFERS",
+            )
+            for it in self.checks
+        ]
+        headers = ["baseline", "split", "score", "bundled", "now", "tolerance", ""]
+        return tabulate(rows, headers, floatfmt=".1f")
+
+
+def reproduce(
+    name: str | None,
+    edition: EditionName,
+    split: str,
+    workers: int | None = None,
+    scheduler: str | None = None,
+) -> Reproduction:
+    """Reproduce one baseline or, with no `name`, all that have a result on the split."""
+    known = str(edition) if str(edition) in bundled_editions() else open_edition(edition).name
+    results = read_scores(bundled_folder(known))
+    chosen = [it for it in results if it.split == split and name in (None, it.name)]
+    if not chosen:
+        have = ", ".join(f"{it.name} on {it.split}" for it in results) or "none"
+        raise InputError(
+            f"{known} has no bundled result of {name or 'a baseline'} on {split}. It has {have}."
+        )
+    opened = obtain(edition, [gallery_for(split), split])
+    if not is_official(opened.manifest):
+        raise InputError(f"{edition} has another seed or recipe. Build {known} with the defaults.")
+    frames = opened.split(split).frames + opened.split(gallery_for(split)).frames
+    seconds = sum(1 + frames / find_baseline(str(it.name)).frames_a_second for it in chosen)
+    rough = f"{seconds / 60:.0f} minutes" if seconds > 120 else f"{seconds:.0f} seconds"
+    print(f"This takes roughly {rough} on one core, or less with cached views.", file=sys.stderr)
+    checks = []
+    for bundled in chosen:
+        with tempfile.TemporaryDirectory() as out:
+            run_baseline(str(bundled.name), opened.folder, split, Path(out), workers, scheduler)
+            checks += compare_scores(bundled, evaluate(out, edition=known, split=split))
+    return Reproduction(checks)
+
+
+def compare_scores(bundled: Report, now: Report) -> list[Check]:
+    """Each score may move by a point, or by one item where that is more."""
+    where, checks = (str(bundled.name), str(bundled.split)), []
+    for level in _LEVELS:
+        before, after = getattr(bundled, level), getattr(now, level)
+        if before is not None and before.total:
+            allowed = max(TOLERANCE, 1 / before.total)
+            checks.append(
+                Check(*where, level, before.accuracy, after.accuracy if after else 0, allowed)
+            )
+    if bundled.tracking is not None:
+        hota = now.tracking.hota if now.tracking else 0
+        checks.append(Check(*where, "HOTA", bundled.tracking.hota, hota, TOLERANCE))
+    return checks
