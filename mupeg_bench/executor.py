@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, Executor, Future
 from contextlib import contextmanager
 from dataclasses import dataclass
+from pathlib import Path
 from typing import TypeVar
 
 from tqdm import tqdm
@@ -29,7 +30,7 @@ _KEEP_MEMORY = {"MALLOC_TRIM_THRESHOLD_": str(2**29), "MALLOC_MMAP_THRESHOLD_": 
 class Workers:
     executor: Executor | None = None  # None works in this process
     count: int = 1
-    shared: bool = False  # it outlives this command
+    lasting: bool = False  # it outlives this command
 
     def map(
         self, work: Callable[[Task], Result], tasks: Sequence[Task], label: str
@@ -58,15 +59,20 @@ class Workers:
             ) from error
         finally:
             # A local pool is killed instead, and trips over futures that were cancelled first.
-            for future in queue if self.shared else ():
+            for future in queue if self.lasting else ():
                 future.cancel()
 
 
 @contextmanager
-def open_workers(count: int | None = None, scheduler: str | None = None) -> Iterator[Workers]:
-    """`count` local processes (by default one a core), or the Dask cluster at `scheduler`."""
+def open_workers(
+    count: int | None = None, scheduler: str | None = None, shared: Sequence[Path] = ()
+) -> Iterator[Workers]:
+    """`count` local processes (by default one a core), or the Dask cluster at `scheduler`.
+
+    A cluster's workers must all see the `shared` paths.
+    """
     if scheduler is not None:
-        with _cluster(scheduler) as workers:
+        with _cluster(scheduler, shared) as workers:
             yield workers
         return
     # loky, unlike multiprocessing, does not run the caller's script again in each worker.
@@ -90,9 +96,9 @@ def open_workers(count: int | None = None, scheduler: str | None = None) -> Iter
 
 
 @contextmanager
-def _cluster(scheduler: str) -> Iterator[Workers]:
+def _cluster(scheduler: str, shared: Sequence[Path]) -> Iterator[Workers]:
     require("dask", "distributed")
-    from distributed import Client
+    from distributed import Client, KilledWorker
 
     try:
         client = Client(scheduler, timeout=10, set_as_default=False)
@@ -105,7 +111,19 @@ def _cluster(scheduler: str) -> Iterator[Workers]:
         threads = sum(client.nthreads().values())
         if not threads:
             raise InputError(f"The cluster has no workers. Start one: dask worker {scheduler}")
-        yield Workers(client.get_executor(pure=False), threads, shared=True)
+        for path in shared:
+            if not all(client.run(os.path.exists, str(path)).values()):
+                raise InputError(
+                    f"Not every worker sees {path}. Use a folder that is at the same path on all "
+                    "the machines."
+                )
+        try:
+            yield Workers(client.get_executor(pure=False), threads, lasting=True)
+        except KilledWorker as error:
+            raise InputError(
+                "One task killed several workers, most often for lack of memory. Start them with "
+                "a higher --memory-limit, and run the command again."
+            ) from error
 
 
 def _end_with_parent(parent: int) -> None:

@@ -29,7 +29,7 @@ def run_baseline(
     stored = opened.split(split)
     if stored.role == "train":
         raise InputError("Training subjects are not in the gallery. Choose a split of probes.")
-    with open_workers(workers, scheduler) as pool:
+    with open_workers(workers, scheduler, [opened.folder]) as pool:
         answers = baseline.answer(Job(opened.folder, gallery, split, pool))
     write_submission(
         out,

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from mupeg_bench.official import is_official
+from mupeg_bench.publishing import LEAST_SECRET_SEED
 from mupeg_bench.store.manifest import Manifest
 from mupeg_builders.pairing import plan_split, with_fresh_walks
 from mupeg_builders.recipe import Recipe, SplitPlan
@@ -34,7 +35,8 @@ class Blueprint:
                 return read_table(table, self.walks)
         scenes = plan_split(self.recipe, split, self.walks, self.seed)
         plan = self.recipe.splits[split]
-        contest = self.source.simulated and self.seed != self.recipe.seed
+        secret = self.seed != self.recipe.seed or abs(self.seed) >= LEAST_SECRET_SEED
+        contest = self.source.simulated and secret
         # `original` and `solo` must show the same walks, and a contest withholds them.
         return with_fresh_walks(scenes) if contest and _is_occluded(plan) else scenes
 

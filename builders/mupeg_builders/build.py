@@ -69,9 +69,10 @@ def build(
     needed = _walks_in(scene for scenes in plans.values() for scene in scenes)
     check_present(blueprint.source, needed)
     blueprint.source.prepare(needed)
-    with open_workers(workers, scheduler) as pool:
-        stamps = stamp_walks(blueprint.source, needed, pool)
-        with open_workspace(folder, blueprint.manifest) as workspace:
+    with open_workspace(folder, blueprint.manifest) as workspace:
+        shared = [workspace.scratch, *filter(None, [location, weights and weights.absolute()])]
+        with open_workers(workers, scheduler, shared) as pool:
+            stamps = stamp_walks(blueprint.source, needed, pool)
             _Build(blueprint, workspace, stamps, pool).run(plans)
     return open_edition(folder)
 

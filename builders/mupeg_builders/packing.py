@@ -85,6 +85,8 @@ def _write_truth(
         for scene in scenes
         for row, visible in zip(scene.tracks().tolist(), scene.visible().tolist(), strict=True)
     )
+    for leftover in folder.glob(".*.partial"):  # of a run that was killed here
+        leftover.unlink()
     write_truth(folder, gallery, people, tracks)
     truth = read_truth(folder)
     return sum(header.frames for header in headers), truth.digest, truth.boxes_digest

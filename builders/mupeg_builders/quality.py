@@ -49,6 +49,13 @@ def judge_masks(walk: Footage) -> tuple[list[str], int]:
     blank = inside[0] + np.flatnonzero(area[inside[0] : inside[-1]] == 0)
     if len(blank) > 2:
         faults.append(f"it is blank in {len(blank)} frames mid-walk")
+    for end, limit in [(seen[0], 0), (seen[-1], len(area) - 1)]:
+        # Someone who stands still for most of a walk is taken for the background.
+        if (
+            abs(end - limit) > 2
+            and min(left[end], walk.size[0] - left[end] - width[end]) > walk.size[0] / 8
+        ):
+            faults.append(f"it appears or vanishes in mid-picture at frame {end}")
     if np.ptp((left + width / 2)[inside]) < 0.3 * np.median(height[inside]):
         faults.append("it hardly moves across the picture")
     return faults, frame

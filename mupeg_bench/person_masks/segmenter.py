@@ -21,6 +21,7 @@ _SEARCH_STATURE, _CLOSE_STATURE = 44, 104  # the person's height in pixels, in e
 _CLOSE_SIZE = (96, 128)
 _FRAME_HEIGHTS = (128, 256, 512)  # tried in turn, until someone of a good size shows
 _SEARCH_STEP = 2  # frames
+_FOLLOW = 10  # frames beyond a sighting: the search loses people at the picture's sides
 _NEARBY = 6  # searched frames each way, over which the person's size changes little
 
 
@@ -96,9 +97,7 @@ def _close_views(
     times, (left, top, width, height) = times[found], boxes[found].T
     frame_height, frame_width = backdrop.shape[:2]
     views = {}
-    for t in sorted(
-        {t + d for t in times.tolist() for d in range(-2 * _SEARCH_STEP, 2 * _SEARCH_STEP + 1)}
-    ):
+    for t in sorted({t + d for t in times.tolist() for d in range(-_FOLLOW, _FOLLOW + 1)}):
         near = np.argsort(np.abs(times - t), kind="stable")[: 2 * _NEARBY + 1]
         # At the picture's side only a limb shows, so go by the tallest sightings.
         tall = near[height[near] >= 0.8 * height[near].max()]

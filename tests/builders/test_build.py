@@ -8,6 +8,7 @@ import pytest
 
 import mupeg_bench
 from mupeg_bench.edition import open_edition
+from mupeg_bench.executor import open_workers
 from mupeg_builders import build as building
 from mupeg_builders import packing
 from mupeg_builders.build import build
@@ -34,6 +35,8 @@ def test_a_cluster_writes_the_same_bytes_and_answers(edition, lab, tmp_path, mon
         build(walks=lab.table, out=tmp_path / "E", scheduler=cluster.scheduler_address)
         building_tasks = cluster.scheduler.n_tasks
         remote = answers("remote", "--scheduler", cluster.scheduler_address)
+        with pytest.raises(InputError, match="Not every worker sees"):
+            open_workers(None, cluster.scheduler_address, [tmp_path / "unshared"]).__enter__()
         assert cluster.scheduler.n_tasks > building_tasks > 0
     assert content(tmp_path / "E") == content(edition)
     assert remote == answers("local", "--workers", 1)

@@ -1,3 +1,6 @@
+from pathlib import Path
+
+import cv2
 import numpy as np
 import pytest
 
@@ -6,7 +9,16 @@ from mupeg_builders.build import build
 from mupeg_builders.sources import camera
 from mupeg_eval.errors import InputError
 from mupeg_eval.truth import read_people
-from tests.factories import empty_set, figure_walk, mupeg, write_images, write_table, write_video
+from tests.factories import (
+    SIZE,
+    dense,
+    empty_set,
+    figure_walk,
+    mupeg,
+    write_images,
+    write_table,
+    write_video,
+)
 
 
 def built(lab, recipe=None, splits=("gallery", "pair"), **options):
@@ -45,6 +57,28 @@ def test_silhouettes_alone_drawn_as_ones(lab, edition):
     assert same_masks(result, edition)
     item = mupeg_bench.load(result.folder, inputs="masks")[0]
     assert ((item["video"][..., 0] > 127) == item["masks"].any(axis=0)).all()
+
+
+@pytest.mark.parametrize("paint", [1, 15, 255, (128, 0, 0)])
+def test_masks_of_any_shade(paint):
+    masks = figure_walk(0)[1]
+    painted = np.where(masks[..., None], np.uint8(paint), np.zeros(3, np.uint8))
+    read = camera.given_masks([cv2.cvtColor(it, cv2.COLOR_RGB2GRAY) for it in painted], Path())
+    assert (np.array([dense(it, SIZE) for it in read]) == masks).all()
+
+
+@pytest.mark.parametrize("noise", [1, 2, 20])
+def test_noise_in_a_blank_frame_is_no_mask(noise):
+    images = figure_walk(0)[1] * np.uint8(255)
+    images[:20] = noise
+    read = camera.given_masks(images, Path())
+    assert [bool(mask.data.size) for mask in read] == [False] * 20 + [True] * 16
+
+
+def test_masks_drawn_black_on_white_are_refused(lab):
+    write_images(lab.folder / "ann0", ~figure_walk(0, 0, 32)[1])
+    with pytest.raises(InputError, match="ann0: the masks fill most"):
+        built(lab)
 
 
 def test_walks_may_be_stretches_of_one_recording(lab, edition):
@@ -99,10 +133,14 @@ def test_the_quality_report_names_a_bad_walk(lab):
     masks = figure_walk(2, 0, 38)[1]
     masks[10:20, :36] = False
     write_images(lab.folder / "cy0", masks)
+    masks = figure_walk(1, 0, 35)[1]
+    masks[:15] = False
+    write_images(lab.folder / "bo0", masks)
     folder = built(lab).folder / "quality"
     summary, *named = (folder / "report.txt").read_text().splitlines()
     assert "of 12 walks" in summary
     assert [line.split(":")[0] for line in named if "height jumps" in line] == ["cy-gallery1"]
+    assert [line.split(":")[0] for line in named if "mid-picture" in line] == ["bo-gallery1"]
     assert (folder / "sheet.png").stat().st_size > 1000
 
 
@@ -133,7 +171,10 @@ def test_a_bad_row_is_refused_by_name(lab, row, change, cause):
         built(lab)
 
 
-def test_a_walk_past_the_limit_is_refused(lab, monkeypatch):
+@pytest.mark.parametrize("left_out", ["video", "masks"])
+def test_a_walk_past_the_limit_is_refused(lab, monkeypatch, left_out):
+    for row in lab.rows:
+        del row[left_out]
     monkeypatch.setattr(camera, "MAX_FRAMES", 20)
     with pytest.raises(InputError, match="at most 20 frames"):
         built(lab)

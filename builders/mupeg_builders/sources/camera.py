@@ -1,6 +1,6 @@
 """Turns a camera's frames, or a dataset's silhouettes, into footage."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 import cv2
@@ -16,17 +16,20 @@ MAX_FRAMES, MAX_BYTES = 3000, 4 * 2**30  # of one walk, which is held in memory
 
 
 def gather(frames: Iterable[Image], origin: Path) -> list[Image]:
-    gathered = []
-    for frame in frames:
-        gathered.append(frame)
-        if len(gathered) > MAX_FRAMES or len(gathered) * frame.nbytes > MAX_BYTES:
+    gathered = list(_within_limit(frames, origin, keeps_pixels=True))
+    if not gathered:
+        raise InputError(f"{origin} has no frames where the walk should be. Check the file.")
+    return gathered
+
+
+def _within_limit(frames: Iterable[Image], origin: Path, keeps_pixels: bool) -> Iterator[Image]:
+    for count, frame in enumerate(frames, 1):
+        if count > MAX_FRAMES or (keeps_pixels and count * frame.nbytes > MAX_BYTES):
             raise InputError(
                 f"{origin}: a walk may have at most {MAX_FRAMES:,} frames, and 4 GB of them. "
                 "Give its first and last frame."
             )
-    if not gathered:
-        raise InputError(f"{origin} has no frames where the walk should be. Check the file.")
-    return gathered
+        yield frame
 
 
 def filmed(
@@ -44,15 +47,25 @@ def filmed(
     return Footage(backdrop, masks, [Patch(0, 0, frame) for frame in frames], fps)
 
 
-def given_mask(image: Image, size: tuple[int, int] | None = None) -> Patch:
-    """A grey mask image, drawn as 0 and 1 or as black and white, perhaps lossily."""
-    brightest = int(image.max())
-    if not brightest:
-        return NOBODY
-    mask = image > (0 if brightest == 1 else 127)
-    if size is not None and size != image.shape[::-1]:
-        mask = cv2.resize(mask * np.uint8(255), size, interpolation=cv2.INTER_AREA) > 127
-    return crop_mask(mask)
+def given_masks(
+    images: Iterable[Image], origin: Path, size: tuple[int, int] | None = None
+) -> list[Patch]:
+    """One walk's mask images: bright on black, whether 1, 255 or a colour, and perhaps lossy."""
+    masks, peaks, filled = [], [], []
+    for image in _within_limit(images, origin, keeps_pixels=False):
+        peaks.append(int(image.max()))
+        mask = image > min(127, peaks[-1] // 2)
+        if size is not None and size != image.shape[::-1]:
+            mask = cv2.resize(mask * np.uint8(255), size, interpolation=cv2.INTER_AREA) > 127
+        masks.append(crop_mask(mask))
+        filled.append(2 * np.count_nonzero(masks[-1].data) > mask.size)
+    # A lossy blank frame holds faint noise, which only the other frames can tell from a mask.
+    real = 2 * np.array(peaks) > max(peaks, default=0)
+    if 2 * np.count_nonzero(np.logical_and(filled, real)) > len(masks):
+        raise InputError(
+            f"{origin}: the masks fill most of the picture. Draw people white on black."
+        )
+    return [mask if is_real else NOBODY for mask, is_real in zip(masks, real, strict=True)]
 
 
 def silhouettes(masks: Sequence[Patch], size: tuple[int, int], fps: float) -> Footage:

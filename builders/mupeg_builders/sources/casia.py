@@ -10,7 +10,7 @@ from mupeg_bench.background import estimate_backdrop
 from mupeg_bench.footage import Footage
 from mupeg_bench.patch import NOBODY
 from mupeg_bench.recordings import frame_files, read_frames, read_image
-from mupeg_builders.sources.camera import MAX_FRAMES, filmed, gather, given_mask, silhouettes
+from mupeg_builders.sources.camera import MAX_FRAMES, filmed, gather, given_masks, silhouettes
 from mupeg_builders.sources.source import Source, Walk
 from mupeg_eval.errors import InputError
 
@@ -71,22 +71,15 @@ class CasiaSilhouettes(_Casia):
     def read(self, walks: Sequence[Walk]) -> Iterator[tuple[Walk, Footage]]:
         for walk in walks:
             (folder,) = self.files(walk)
-            masks, sizes = {}, set()
-            for path in frame_files(folder) if folder.exists() else []:
-                image = read_image(path, grey=True)
-                masks[_frame_of(path, walk)] = given_mask(image)
-                sizes.add((image.shape[1], image.shape[0]))
-            if len(sizes) > 1:
-                raise InputError(f"{folder} has images of several sizes. Use whole frames.")
+            paths = frame_files(folder) if folder.exists() else []
+            frames = [_frame_of(path, walk) for path in paths]
+            images = read_frames(folder, grey=True) if paths else ()
+            masks = dict(zip(frames, given_masks(images, folder), strict=True))
             # Files bear the video's frame numbers, so a late entry and gaps stay as recorded.
-            timeline = [masks.get(frame, NOBODY) for frame in range(max(masks, default=0) + 1)]
-            yield walk, silhouettes(timeline, sizes.pop() if sizes else self._size(), _FPS)
-
-    def _size(self) -> tuple[int, int]:
-        """For a walk with no image at all: the size of the other walks."""
-        sample = next(self.location.glob("*/*/*/*.png"))
-        height, width = read_image(sample, grey=True).shape
-        return width, height
+            timeline = [masks.get(frame, NOBODY) for frame in range(max(frames, default=0) + 1)]
+            sample = paths[0] if paths else next(self.location.glob("*/*/*/*.png"))
+            height, width = read_image(sample, grey=True).shape
+            yield walk, silhouettes(timeline, (width, height), _FPS)
 
 
 def _frame_of(path: Path, walk: Walk) -> int:

@@ -17,7 +17,7 @@ from mupeg_bench.footage import Footage
 from mupeg_bench.patch import Image
 from mupeg_bench.recordings import frame_rate, read_frames
 from mupeg_builders.recipe import STANDARD_SPLITS
-from mupeg_builders.sources.camera import filmed, gather, given_mask, silhouettes
+from mupeg_builders.sources.camera import filmed, gather, given_masks, silhouettes
 from mupeg_builders.sources.conforming import Size, common_rate, common_size, frame_step
 from mupeg_builders.sources.source import Source, Walk
 from mupeg_builders.sources.walks_table import Entry, read_walks_table
@@ -115,7 +115,7 @@ class OwnFootage(Source):
         for walk in ordered:
             entry, given = self._entries[walk.id], None
             if masks and not self._is_segmented(entry):
-                given = [given_mask(image, self._size) for image in masks.take(entry)]
+                given = given_masks(masks.take(entry), masks.path, self._size)
             if video is None:
                 yield walk, silhouettes(given or [], self._size, self._fps)
                 continue
