@@ -19,6 +19,14 @@ def blocks(page, language):
     return re.findall(rf"```{language}\n(.*?)```", (ROOT / page).read_text("utf-8"), re.DOTALL)
 
 
+@pytest.mark.parametrize(
+    ("page", "printed"), [("README.md", "People: 64"), ("docs/baselines.md", ".")]
+)
+def test_an_example_prints_its_result(page, printed, capsys):
+    exec(blocks(page, "python")[0], {})
+    assert printed in capsys.readouterr().out
+
+
 def test_the_loading_examples(capsys):
     names = {}
     for code in blocks("docs/loading.md", "python"):

@@ -25,7 +25,10 @@ from mupeg_builders.sources.registry import open_source
 from mupeg_builders.sources.source import Walk
 from mupeg_builders.stamps import check_present, stamp_walks
 from mupeg_builders.tasks import RecordingTask, SceneJob, run_task
+from mupeg_eval import limits
 from mupeg_eval.errors import InputError
+
+_AMPLE_FRAMES = 150  # in which one person of a scene is in view
 
 
 def build(
@@ -66,6 +69,8 @@ def build(
     folder = (named_folder(parsed.name) if out is None else Path(out)).absolute()
     chosen = choose_splits(parsed.name, splits or ["all"], parsed.splits)
     plans = {name: blueprint.scenes(name) for name in chosen}
+    for name, scenes in plans.items():
+        _check_scorable(name, scenes)
     needed = _walks_in(scene for scenes in plans.values() for scene in scenes)
     check_present(blueprint.source, needed)
     blueprint.source.prepare(needed)
@@ -75,6 +80,17 @@ def build(
             stamps = stamp_walks(blueprint.source, needed, pool)
             _Build(blueprint, workspace, stamps, pool).run(plans)
     return open_edition(folder)
+
+
+def _check_scorable(split: str, scenes: list[ScenePlan]) -> None:
+    """Say now, not after hours of work, that the evaluator would refuse the truth."""
+    rows = _AMPLE_FRAMES * sum(len(scene.people) for scene in scenes)
+    if rows > limits.TABLE_LINES:
+        raise InputError(
+            f"The truth of {split} may have {rows:,} rows, past the evaluator's limit of "
+            f"{limits.TABLE_LINES:,}. Set MUPEG_LIMIT_FACTOR="
+            f"{-(-rows * limits.FACTOR // limits.TABLE_LINES)} here and on any workers."
+        )
 
 
 def _walks_in(scenes: Iterable[ScenePlan]) -> list[Walk]:

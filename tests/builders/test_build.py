@@ -13,6 +13,7 @@ from mupeg_builders import build as building
 from mupeg_builders import packing
 from mupeg_builders.build import build
 from mupeg_builders.sources.own import OwnFootage
+from mupeg_eval import limits
 from mupeg_eval.errors import InputError
 from mupeg_eval.truth import read_people
 from tests.factories import TINY_RECIPE, content, mupeg, write_images, write_table
@@ -172,3 +173,10 @@ def test_a_users_own_folders_are_left_alone(lab):
     (lab.folder / "truth").mkdir()
     with pytest.raises(InputError, match="not part of this edition"):
         build(walks=lab.table, out=lab.folder, workers=1)
+
+
+def test_a_truth_too_large_to_score_is_refused_before_work_starts(lab, tmp_path, monkeypatch):
+    monkeypatch.setattr(limits, "TABLE_LINES", 2000)
+    with pytest.raises(InputError, match=r"truth of pair.*MUPEG_LIMIT_FACTOR=3"):
+        build(walks=lab.table, out=tmp_path / "E")
+    assert not (tmp_path / "E").exists()
