@@ -15,6 +15,10 @@ from mupeg_eval.errors import InputError
 
 IMAGE_SUFFIXES = {".png", ".jpg", ".jpeg", ".bmp", ".tif", ".tiff", ".pgm", ".ppm", ".webp"}
 MAX_PIXELS = 4096 * 2160
+# Before version 19, which needs Python 3.12, PyAV refuses tags that are not UTF-8 unless told.
+_ANY_TAGS: dict[str, Any] = (
+    {"metadata_errors": "replace"} if int(av.__version__.partition(".")[0]) < 19 else {}
+)
 
 
 def read_frames(path: Path, grey: bool = False) -> Iterator[Image]:
@@ -79,7 +83,7 @@ def read_image(path: Path, grey: bool = False) -> Image:
 def _open_video(path: Path) -> av.container.InputContainer:
     try:
         # The prefix keeps a name such as `take:1.avi` from being read as a protocol.
-        container = av.open(f"file:{path}", "r", metadata_errors="replace")
+        container = av.open(f"file:{path}", "r", **_ANY_TAGS)
     except av.FFmpegError as error:
         raise _undecodable(path, str(error.strerror)) from error
     if not container.streams.video:

@@ -34,7 +34,7 @@ def encode(frames: Iterable[Image], fps: float, codec: Codec = STORAGE) -> bytes
         stream.codec_context.thread_count = 1
         for index, pixels in enumerate(frames):
             if index == 0:
-                stream.height, stream.width = pixels.shape[:2]
+                stream.codec_context.height, stream.codec_context.width = pixels.shape[:2]
             planes = np.asarray(cv2.cvtColor(pixels, cv2.COLOR_RGB2YUV_I420), np.uint8)
             frame = av.VideoFrame.from_numpy_buffer(planes, format="yuv420p")
             frame.pts = index
@@ -51,7 +51,8 @@ def decode(video: bytes, start: int = 0, stop: int | None = None) -> Image:
         stop = stream.frames if stop is None else min(stop, stream.frames)
         packets = [packet for packet in container.demux(stream) if packet.size]
         key = max(i for i, packet in enumerate(packets[: start + 1]) if packet.is_keyframe)
-        frames = np.empty((stop - start, stream.height, stream.width, 3), np.uint8)
+        height, width = stream.codec_context.height, stream.codec_context.width
+        frames = np.empty((stop - start, height, width, 3), np.uint8)
         decoded = (frame for each in [*packets[key:stop], None] for frame in stream.decode(each))
         for index, frame in zip(range(key, stop), decoded, strict=True):
             if index >= start:

@@ -93,21 +93,24 @@ def composed(text: str) -> str:
 
 
 class Names:
-    """Known ids. `75` and `75.0` stand for `075` where only one id has that value."""
+    """Known ids. `75` and `75.0` stand for `075`, and `ANN` for `ann`, where only one id fits."""
 
     def __init__(self, names: Sequence[str]) -> None:
         self.names = names
         self._exact = {composed(name): index for index, name in enumerate(names)}
-        self._by_value: dict[str, list[int]] = defaultdict(list)
+        self._loosely: dict[str, list[int]] = defaultdict(list)
         for index, name in enumerate(names):
-            if number := _WHOLE_NUMBER.fullmatch(name):
-                self._by_value[number[1]].append(index)
+            self._loosely[self._loose(name)].append(index)
+
+    @staticmethod
+    def _loose(text: str) -> str:
+        number = _WHOLE_NUMBER.fullmatch(text)
+        return number[1] if number else composed(text).casefold()
 
     def fitting(self, text: str) -> list[int]:
         if (exact := self._exact.get(composed(text))) is not None:
             return [exact]
-        number = _WHOLE_NUMBER.fullmatch(text)
-        return self._by_value.get(number[1], []) if number else []
+        return self._loosely.get(self._loose(text), [])
 
     def index(self, text: str) -> int:
         fitting = self.fitting(text)
@@ -116,7 +119,7 @@ class Names:
     def why_not(self, kind: str, text: str) -> str:
         if fitting := self.fitting(text):
             choices = " or ".join(quoted(self.names[index]) for index in fitting[:3])
-            return f"{kind} {quoted(text)} could be {choices}. Write the id in full."
+            return f"{kind} {quoted(text)} could be {choices}. Write the id exactly."
         cause = f"unknown {kind} {quoted(text)}" if text else f"the {kind} is blank"
         return (
             f"{cause}. Use the ids of the edition and split being scored, "

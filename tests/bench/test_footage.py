@@ -28,6 +28,14 @@ def test_a_cut_off_video_is_refused_by_name(tmp_path, name, kept):
         list(read_frames(tmp_path / name))
 
 
+def test_tags_in_another_encoding_do_no_harm(tmp_path):
+    write_video(tmp_path / "a.avi", figure_walk(0)[0])
+    whole = (tmp_path / "a.avi").read_bytes()
+    assert b"Lavf" in whole
+    (tmp_path / "a.avi").write_bytes(whole.replace(b"Lavf", "步态".encode("gbk")))
+    assert len(list(read_frames(tmp_path / "a.avi"))) == 36
+
+
 def test_a_phone_video_is_turned_upright(tmp_path):
     with av.open(tmp_path / "a.mp4", "w") as container:
         stream = container.add_stream("mpeg4", 25, width=96, height=64)

@@ -8,6 +8,7 @@ import pytest
 
 from benchmarks.evaluator import write_mot
 from mupeg_eval import InputError, evaluate, limits
+from mupeg_eval.columns import Names
 from mupeg_eval.tables import read_rows
 from mupeg_eval.truth import write_truth
 from tests.evaluator.cases import person, random_case, side_by_side
@@ -220,3 +221,9 @@ def test_read_rows_gives_line_numbers_and_stripped_text(tmp_path):
     (tmp_path / "walks.csv").write_text('My walks\nRole; Subject\n\nprobe; "a; b" \n')
     rows = read_rows(tmp_path / "walks.csv", ["subject", "role"], ["first"])
     assert rows == [(4, {"subject": "a; b", "role": "probe", "first": ""})]
+
+
+def test_an_id_in_another_letter_case_counts_where_only_one_fits():
+    names = Names(["Ann", "BO", "bo"])
+    assert [names.index(text) for text in ("ANN", "BO", "bo", "Bo")] == [0, 1, 2, -1]
+    assert "could be 'BO' or 'bo'" in names.why_not("subject", "Bo")
