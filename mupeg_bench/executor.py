@@ -23,7 +23,11 @@ _ONE_THREAD = dict.fromkeys(
     ["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"], "1"
 )
 # Without this glibc hands a walk's frames back to the kernel, and faults the next one's in again.
-_KEEP_MEMORY = {"MALLOC_TRIM_THRESHOLD_": str(2**29), "MALLOC_MMAP_THRESHOLD_": str(2**25)}
+_KEEP_MEMORY = {
+    "MALLOC_TRIM_THRESHOLD_": str(2**29),
+    "MALLOC_MMAP_THRESHOLD_": str(2**25),
+    "LOKY_MAX_MEMORY_LEAK_SIZE": "8e9",  # loky would take that, or torch, for a leak
+}
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ That was `gei`, the simplest baseline, on 32 scenes of two simulated people. Wit
 it is a smoke test, not a result. Next:
 
   mupeg show open-mini                      see a scene, with its boxes and masks
-  mupeg fetch open-v1                       make the real benchmark, in about two minutes
+  mupeg fetch open-v1                       make the real benchmark, in a minute or two
   mupeg baseline gei open-v1 --out gei      write a submission
   mupeg evaluate gei --edition open-v1      score it
   mupeg leaderboard                         see what there is to beat"""

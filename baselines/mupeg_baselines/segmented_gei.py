@@ -25,6 +25,6 @@ BASELINE = Baseline(
     "segmented-gei",
     "video",
     NearestTemplate(View("segmented", "video", _cut, (HEIGHT, WIDTH))),
-    frames_a_second=300,
+    frames_a_second=200,
     training="simulated people, for its segmenter",
 )
