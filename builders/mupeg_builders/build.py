@@ -36,7 +36,7 @@ def build(
     source: Path | str | None = None,
     out: Path | str | None = None,
     *,
-    walks: Path | None = None,
+    walks: Path | str | None = None,
     splits: Sequence[str] | None = None,
     seed: int | None = None,
     segmenter: str | None = None,
@@ -52,7 +52,7 @@ def build(
     if walks is not None:
         if source is not None:
             raise InputError("Give --source or --walks, not both.")
-        written, source = own_recipe(walks, written or {}), walks
+        written, source = own_recipe(Path(walks), written or {}), walks
     if written is None:
         raise InputError("Name a recipe (`mupeg list` has them), or give your footage as --walks.")
     fields = dict(written)
@@ -105,6 +105,7 @@ class _Build:
         self.stamps, self.workers = stamps, workers
 
     def run(self, plans: dict[str, list[ScenePlan]]) -> None:
+        self._check_other_splits(plans)
         sources = {name: self._stamp(name, _walks_in(scenes)) for name, scenes in plans.items()}
         wanted = [name for name in plans if not self._is_finished(name, sources[name])]
         packed = {name: split for name in wanted if (split := self._packed(name, sources[name]))}
@@ -122,13 +123,23 @@ class _Build:
         sources = sorted((walk.id, self.stamps[walk.id]) for walk in walks)
         return digest_of(self.blueprint.manifest.identity, name, sources)
 
+    def _check_other_splits(self, plans: dict[str, list[ScenePlan]]) -> None:
+        """A split added after the table of walks has changed would not go with the gallery."""
+        for name, split in self.workspace.manifest.splits.items():
+            stored = [scene for shard in split.shards for scene in shard.scenes]
+            if name not in plans and stored != [it.id for it in self.blueprint.scenes(name)]:
+                raise self._mismatch(name)
+
+    def _mismatch(self, name: str) -> InputError:
+        return InputError(
+            f"{self.workspace.folder} holds a {name} that was built from other source files. "
+            "Choose another folder with --out, or delete this one first."
+        )
+
     def _is_finished(self, name: str, source_digest: str) -> bool:
         split = self.workspace.manifest.splits.get(name)
         if split is not None and split.source_digest != source_digest:
-            raise InputError(
-                f"{self.workspace.folder} holds a {name} that was built from other source files. "
-                "Choose another folder with --out, or delete this one first."
-            )
+            raise self._mismatch(name)
         return split is not None and not split.faults(self.workspace.folder, checksum=True)
 
     def _packed(self, name: str, source_digest: str) -> StoredSplit | None:

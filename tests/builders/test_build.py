@@ -180,3 +180,10 @@ def test_a_truth_too_large_to_score_is_refused_before_work_starts(lab, tmp_path,
     with pytest.raises(InputError, match=r"truth of pair.*MUPEG_LIMIT_FACTOR=3"):
         build(walks=lab.table, out=tmp_path / "E")
     assert not (tmp_path / "E").exists()
+
+
+def test_no_split_is_added_from_a_table_that_has_changed(lab, tmp_path):
+    options = {"out": tmp_path / "E", "workers": 1}
+    build(walks=str(write_table(lab.table, lab.rows[:9])), splits=["gallery"], **options)
+    with pytest.raises(InputError, match="holds a gallery that was built from other"):
+        build(walks=write_table(lab.table, lab.rows), splits=["pair"], **options)
