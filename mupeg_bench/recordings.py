@@ -83,7 +83,7 @@ def read_image(path: Path, grey: bool = False) -> Image:
 def _open_video(path: Path) -> av.container.InputContainer:
     try:
         # The prefix keeps a name such as `take:1.avi` from being read as a protocol.
-        container = av.open(f"file:{path}", "r", **_ANY_TAGS)
+        container: av.container.InputContainer = av.open(f"file:{path}", "r", **_ANY_TAGS)
     except av.FFmpegError as error:
         raise _undecodable(path, str(error.strerror)) from error
     if not container.streams.video:
