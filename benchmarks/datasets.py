@@ -3,7 +3,8 @@
     python -m benchmarks.datasets FOLDER [EDITION ...]
 
 The walks are simulated and written in each dataset's layout, faults included. The scores say that
-the path works, and nothing about the real datasets. It resumes.
+the path works, and nothing about the real datasets. It resumes. CASIA-B has one empty background
+for each subject, which many of these walks do not match, so its quality report names many.
 """
 
 import sys
