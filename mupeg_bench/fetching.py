@@ -58,9 +58,8 @@ def fetch(
         )
     splits = choose_splits(name, splits, recipe["splits"])
     if (bundled_folder(name) / MANIFEST).exists():
-        packaged = [
-            split for split in splits if split in Manifest.read(bundled_folder(name)).splits
-        ]
+        shipped = Manifest.read(bundled_folder(name)).splits
+        packaged = [split for split in splits if split in shipped]
         _download(name, packaged, Mirror(str(bundled_folder(name))), folder, by_name=True)
         splits = [split for split in splits if split not in packaged]
     if splits:

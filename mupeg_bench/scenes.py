@@ -13,8 +13,7 @@ from mupeg_bench.fetching import obtain
 from mupeg_bench.patch import Image, Patch, crop_mask
 from mupeg_bench.store.shard import SceneHeader, StoredScene
 from mupeg_eval.errors import InputError
-
-TIERS = ("video", "masks", "boxes")
+from mupeg_eval.method import TIERS
 
 
 @dataclass(frozen=True)

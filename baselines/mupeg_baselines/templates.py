@@ -10,9 +10,10 @@ from numpy.typing import NDArray
 from mupeg_baselines.baseline import Answers, Job, Row
 from mupeg_bench import load, windows
 from mupeg_bench.patch import Mask
-from mupeg_bench.views.dataset import WINDOW, window_starts
+from mupeg_bench.views.dataset import window_starts
 from mupeg_bench.views.view import TrackView, View
 from mupeg_eval.errors import InputError
+from mupeg_eval.tracks import WINDOW_FRAMES
 
 Templates = NDArray[np.float64]
 
@@ -23,7 +24,9 @@ def frames_used(track: TrackView, starts: NDArray[np.intp]) -> Mask:
     Frames in which the picture's side cuts the person count only where there are no others.
     """
     times = np.arange(len(track.facts))
-    spans = np.vstack([times >= 0, (times >= starts[:, None]) & (times < starts[:, None] + WINDOW)])
+    spans = np.vstack(
+        [times >= 0, (times >= starts[:, None]) & (times < starts[:, None] + WINDOW_FRAMES)]
+    )
     used = spans & track.facts["in_view"]
     empty = ~used.any(axis=1)
     used[empty] = spans[empty] & track.facts["present"]

@@ -16,10 +16,10 @@ from mupeg_bench.footage import Footage
 from mupeg_bench.patch import Image
 from mupeg_bench.recordings import read_image
 from mupeg_bench.store.workspace import Workspace
-from mupeg_bench.views.dataset import WINDOW
 from mupeg_builders.sources.source import Walk
 from mupeg_eval.errors import printable
 from mupeg_eval.files import whole_file
+from mupeg_eval.tracks import WINDOW_FRAMES
 
 _TILE, _SHEET_COLUMNS, _SHEET_TILES = (240, 180), 6, 36
 _TOLERATED = 0.1  # the share of a walk's frames that may look wrong
@@ -32,7 +32,7 @@ def judge_masks(walk: Footage) -> tuple[list[str], int]:
     seen = np.flatnonzero(area)
     # At the picture's sides a person is cut off through no fault of the mask.
     inside = np.flatnonzero((left > 0) & (left + width < walk.size[0]) & (area > 0))
-    if len(inside) < WINDOW // 2:
+    if len(inside) < WINDOW_FRAMES // 2:
         frame = int(seen[len(seen) // 2]) if len(seen) else 0
         return [f"a whole person shows in only {len(inside)} frames"], frame
     faults, frame = [], int(inside[len(inside) // 2])

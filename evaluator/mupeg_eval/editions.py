@@ -9,7 +9,7 @@ from mupeg_eval.errors import InputError, printable, quoted
 from mupeg_eval.files import File, PathLike
 
 DEFAULT_SPLIT = "pair"
-_MANIFEST_FORMAT = 1
+MANIFEST_FORMAT = 1
 
 
 def bundled_root() -> Path:
@@ -77,7 +77,7 @@ def find_edition(edition: PathLike) -> Edition:
     text = file.read_text()
     try:
         manifest = json.loads(text)
-        if manifest["format"] <= _MANIFEST_FORMAT:
+        if manifest["format"] <= MANIFEST_FORMAT:
             digests = {name: split.get("digest") for name, split in manifest["splits"].items()}
             return Edition(str(manifest["edition"]), folder, digests)
     except (ValueError, KeyError, TypeError, AttributeError):

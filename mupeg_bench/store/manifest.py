@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from mupeg_bench.files import digest_of, file_digest, write_json
+from mupeg_eval.editions import MANIFEST_FORMAT
 from mupeg_eval.errors import InputError
 
-FORMAT = 1
 MANIFEST = "manifest.json"
 SAFE_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]{0,63}")  # of editions, splits and scenes
 
@@ -91,7 +91,7 @@ class Manifest:
         return digest_of(self.edition, recipe, self.seed)
 
     def write(self, folder: Path) -> None:
-        write_json(folder / MANIFEST, {"format": FORMAT, **asdict(self)})
+        write_json(folder / MANIFEST, {"format": MANIFEST_FORMAT, **asdict(self)})
 
     @classmethod
     def read(cls, folder: Path) -> "Manifest":
@@ -101,10 +101,10 @@ class Manifest:
     def parse(cls, content: bytes, origin: str) -> "Manifest":
         try:
             fields = json.loads(content)
-            if fields["format"] > FORMAT:
+            if fields["format"] > MANIFEST_FORMAT:
                 raise InputError(
                     f"{origin} has format {fields['format']}, but this version of mupeg-bench "
-                    f"reads up to format {FORMAT}. Upgrade mupeg-bench."
+                    f"reads up to format {MANIFEST_FORMAT}. Upgrade mupeg-bench."
                 )
             if not SAFE_NAME.fullmatch(fields["edition"]):
                 raise ValueError(f"{fields['edition']!r} is not a name that an edition may have")

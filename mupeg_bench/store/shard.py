@@ -14,8 +14,8 @@ from numpy.typing import NDArray
 from mupeg_bench import video
 from mupeg_bench.compose import Composite
 from mupeg_bench.patch import Image, Patch
-from mupeg_bench.store.manifest import FORMAT
 from mupeg_bench.store.masks import pack_masks, unpack_masks
+from mupeg_eval.editions import MANIFEST_FORMAT
 from mupeg_eval.errors import InputError
 
 MEND = (
@@ -76,7 +76,7 @@ def merge_shards(path: Path, parts: Iterable[Path]) -> None:
 
 def _create(path: Path) -> Any:
     shard = h5py.File(path, "w", locking=False, libver=_HDF5_VERSIONS)
-    shard.attrs["format"] = FORMAT
+    shard.attrs["format"] = MANIFEST_FORMAT
     return shard
 
 

@@ -12,8 +12,8 @@ from mupeg_bench.views.cache import CachedView
 from mupeg_bench.views.silhouette import SILHOUETTE
 from mupeg_bench.views.view import TrackView, View
 from mupeg_eval.errors import InputError
+from mupeg_eval.tracks import WINDOW_FRAMES, WINDOW_STEP
 
-WINDOW, STRIDE = 25, 5
 VIEWS = {view.name: view for view in [SILHOUETTE]}
 
 
@@ -54,15 +54,15 @@ def window_starts(track: TrackView, partial: bool) -> NDArray[np.intp]:
     """Windows with the person in all their frames or, with `partial`, in any."""
     before = np.concatenate([[0], np.cumsum(track.facts["present"])])
     frames = len(track.facts)
-    starts = np.arange(0, max(frames - WINDOW, 0) + 1, STRIDE)
-    present = before[np.minimum(starts + WINDOW, frames)] - before[starts]
-    return np.asarray(starts[present >= (1 if partial else WINDOW)])
+    starts = np.arange(0, max(frames - WINDOW_FRAMES, 0) + 1, WINDOW_STEP)
+    present = before[np.minimum(starts + WINDOW_FRAMES, frames)] - before[starts]
+    return np.asarray(starts[present >= (1 if partial else WINDOW_FRAMES)])
 
 
 def _window(values: NDArray[Any], start: int) -> NDArray[Any]:
-    window = values[start : start + WINDOW].copy()
-    if len(window) < WINDOW:
-        window.resize((WINDOW, *values.shape[1:]), refcheck=False)
+    window = values[start : start + WINDOW_FRAMES].copy()
+    if len(window) < WINDOW_FRAMES:
+        window.resize((WINDOW_FRAMES, *values.shape[1:]), refcheck=False)
     return window
 
 

@@ -15,7 +15,6 @@ FORWARD, UP, SIDEWAYS = range(3)
 PELVIS, WAIST, CHEST, NECK, HEAD, COAT_FRONT, COAT_BACK = range(7)
 # Limbs are [left, right].
 THIGH, SHANK, FOOT, TOES, ARM, FOREARM, HAND = ([bone, bone + 1] for bone in range(7, 21, 2))
-LIMBS = [THIGH, SHANK, FOOT, TOES, ARM, FOREARM, HAND]
 BONES = 21
 
 PARENTS = [
