@@ -20,7 +20,7 @@ from PIL import Image
 from tabulate import tabulate
 
 from mupeg_baselines.colour import histogram
-from mupeg_baselines.templates import Gallery, Templates, mean_templates
+from mupeg_baselines.templates import Gallery, Templates, frames_used, mean_samples
 from mupeg_bench.compose import Composite, Layer
 from mupeg_bench.footage import Footage
 from mupeg_bench.scenes import Scene
@@ -76,7 +76,8 @@ def gait(subjects: int = 500) -> None:
 
 def energy_image(walk: Footage) -> Templates:
     scene = cast(Scene, SimpleNamespace(id="", shape=(len(walk), *walk.size[::-1])))
-    return mean_templates(align_track(scene, 0, dict(enumerate(walk.masks))), np.zeros(0, np.intp))
+    track = align_track(scene, 0, dict(enumerate(walk.masks)))
+    return mean_samples(track, frames_used(track, np.zeros(0, np.intp)), FPS)
 
 
 def colours(walk: Footage) -> Templates:
@@ -104,7 +105,7 @@ def rank_one(
     for scenario in scenarios:
         probes = templates(scenario, range(ENROLLED_WALKS, ENROLLED_WALKS + PROBE_WALKS))
         for method in methods:
-            gallery = Gallery(names.repeat(ENROLLED_WALKS).tolist(), enrolled[method])
+            gallery = Gallery(names.repeat(ENROLLED_WALKS).tolist(), enrolled[method], None)
             answers = [name for name, _ in gallery.nearest(probes[method])]
             scores[f"{method}, {scenario}"] = 100 * np.mean(answers == names.repeat(PROBE_WALKS))
     return scores
