@@ -54,7 +54,7 @@ def open_bundle(
             for table, text in table_texts(source, tracks).items()
         }
     elif tracks is None:
-        name, files = printable(str(source)), _files_at(Path(source))
+        name, files = printable(str(source)), files_at(Path(source))
     else:
         raise InputError("tracks= goes with rows in memory. Put tracks.csv in the submission.")
     method_file = pick(files, "method.toml")
@@ -71,7 +71,8 @@ def open_bundle(
     return Bundle(name, files, method, tuple(notes), tuple(unknown))
 
 
-def _files_at(path: Path) -> Mapping[str, File]:
+def files_at(path: Path, lone_table: str = "predictions.csv") -> Mapping[str, File]:
+    """`lone_table` is what a single file is taken for, unless its name or rows say otherwise."""
     if path.is_dir() or path.suffix.lower() == ".zip":
         return list_files(path)
     file, name = File.at(path), path.name.lower()
@@ -81,21 +82,29 @@ def _files_at(path: Path) -> Mapping[str, File]:
         return {path.name: file}
     if name.endswith((".xlsx", ".xls", ".ods")):
         raise InputError(f"{file.name}: this is a workbook. Save the sheet as 'CSV UTF-8'.")
-    return {"predictions.csv": file}
+    return {lone_table: file}
 
 
-def read_submission(bundle: Bundle, truth: Truth) -> Submission:
-    _check_truth_fits(bundle, truth)
+def read_bundle_tracks(
+    bundle: Bundle, scenes: Names, faults: Faults
+) -> tuple[Tracks | None, list[str]]:
+    """The submission's own tracks, in whichever form it has them, and notes on them."""
     if pick(bundle.files, "people.csv"):
         raise InputError(f"{bundle.name} is a truth folder. Give it with --truth.")
-    faults, scenes, notes = Faults(), Names(truth.scenes), list(bundle.notes)
     tracks, unconfirmed = read_mot_files(bundle.files, scenes, faults)
-    if unconfirmed:
-        notes.append(f"{unconfirmed:,} unconfirmed boxes (id -1) are left out.")
     if file := pick(bundle.files, "tracks.csv"):
         if tracks is not None:
             raise InputError(f"{bundle.name} has tracks.csv and MOTChallenge files. Keep one kind.")
         tracks = read_own_tracks(file, scenes, faults)
+    note = f"{unconfirmed:,} unconfirmed boxes (id -1) are left out."
+    return tracks, [note] if unconfirmed else []
+
+
+def read_submission(bundle: Bundle, truth: Truth) -> Submission:
+    _check_truth_fits(bundle, truth)
+    faults = Faults()
+    tracks, track_notes = read_bundle_tracks(bundle, Names(truth.scenes), faults)
+    notes = [*bundle.notes, *track_notes]
     predictions = None
     if file := pick(bundle.files, "predictions.csv"):
         predictions = read_predictions(file, truth, tracks, bundle.inputs, faults)
