@@ -105,6 +105,13 @@ class Scenes(Sequence[dict[str, Any]]):
     def __len__(self) -> int:
         return len(self._stored)
 
+    @property
+    def ids(self) -> list[str]:
+        return [stored.id for stored in self._stored]
+
+    def at_tier(self, inputs: str) -> "Scenes":
+        return self if inputs == self.inputs else Scenes(self.edition, self.split, inputs, False)
+
     def scene(self, index: int) -> Scene:
         """A scene to read in parts, such as a few frames or masks without video."""
         return Scene(self._stored[index], self.inputs)

@@ -5,21 +5,9 @@ import numpy as np
 from mupeg_baselines.baseline import Baseline
 from mupeg_baselines.templates import NearestTemplate, Templates
 from mupeg_bench.patch import Mask
-from mupeg_bench.scenes import Scene
-from mupeg_bench.views.view import FRAME_FACTS, TrackView, View
+from mupeg_bench.views.view import TrackView, View, box_tracks
 
 _CADENCES = np.arange(1.0, 3.2, 0.025)  # steps a second
-
-
-def _cut(scene: Scene) -> list[TrackView]:
-    rows, (frames, _, frame_width), tracks = scene.boxes(), scene.shape, []
-    for track in np.unique(rows[:, 1]).tolist():
-        own, facts = rows[rows[:, 1] == track], np.zeros(frames, FRAME_FACTS)
-        times, boxes = own[:, 0], own[:, 2:]
-        facts["present"][times], facts["box"][times] = True, boxes
-        facts["in_view"][times] = (boxes[:, 0] > 0) & (boxes[:, 0] + boxes[:, 2] < frame_width)
-        tracks.append(TrackView(scene.id, track, facts["box"], facts))
-    return tracks
 
 
 def _statistics(track: TrackView, used: Mask, fps: float) -> Templates:
@@ -38,7 +26,7 @@ def _statistics(track: TrackView, used: Mask, fps: float) -> Templates:
     return np.array(rows)
 
 
-_BOXES = View("boxes", "boxes", _cut, (4,), "int32")
+_BOXES = View("boxes", "boxes", box_tracks)
 BASELINE = Baseline(
-    "boxes-only", "boxes", NearestTemplate(_BOXES, _statistics, whiten=True), frames_a_second=8000
+    "boxes-only", NearestTemplate(_BOXES, _statistics, whiten=True), frames_a_second=8000
 )

@@ -4,4 +4,4 @@ from mupeg_baselines.baseline import Baseline
 from mupeg_baselines.templates import NearestTemplate
 from mupeg_bench.views.silhouette import SILHOUETTE
 
-BASELINE = Baseline("gei", "masks", NearestTemplate(SILHOUETTE), frames_a_second=3500)
+BASELINE = Baseline("gei", NearestTemplate(SILHOUETTE), frames_a_second=3500)

@@ -22,5 +22,5 @@ def _describe(track: TrackView, used: Mask, fps: float) -> Templates:
 
 
 BASELINE = Baseline(
-    "gei-reconstructed", "masks", NearestTemplate(SILHOUETTE, _describe), frames_a_second=3000
+    "gei-reconstructed", NearestTemplate(SILHOUETTE, _describe), frames_a_second=3000
 )

@@ -10,6 +10,10 @@ BASELINES = {
     "gei-reconstructed": "mupeg_baselines.gei_reconstructed:BASELINE",
     "boxes-only": "mupeg_baselines.boxes_only:BASELINE",
     "colour": "mupeg_baselines.colour:BASELINE",
+    "hofmann-gei": "mupeg_baselines.hofmann.baselines:HOFMANN_GEI",
+    "hofmann-colour": "mupeg_baselines.hofmann.baselines:HOFMANN_COLOUR",
+    "blob-gei": "mupeg_baselines.hofmann.baselines:BLOB_GEI",
+    "blob-colour": "mupeg_baselines.hofmann.baselines:BLOB_COLOUR",
     "segmented-gei": "mupeg_baselines.segmented_gei:BASELINE",
 }
 

@@ -22,24 +22,30 @@ def run_baseline(
     out: Path,
     workers: int | None = None,
     scheduler: str | None = None,
+    tracks: Path | None = None,
 ) -> None:
+    """`tracks` are a user's own, for the baseline's recogniser to name."""
     baseline = find_baseline(name)
-    gallery = gallery_for(split)
+    gallery, view = gallery_for(split), baseline.recogniser.view
     opened = obtain(edition, [gallery, split])
     stored = opened.split(split)
     if stored.role == "train":
         raise InputError("Training subjects are not in the gallery. Choose a split of probes.")
+    gallery_tracks = baseline.tracker if baseline.tracks_gallery else None
     with open_workers(workers, scheduler, [opened.folder]) as pool:
-        answers = baseline.answer(Job(opened.folder, gallery, split, pool))
+        job = Job(opened.folder, gallery, split, pool, tracks or baseline.tracker, gallery_tracks)
+        probes = job.probes(view)
+        predictions = baseline.recogniser(job, probes)
+    training = baseline.training
     write_submission(
         out,
-        answers.predictions,
-        answers.tracks,
-        name=baseline.name,
-        inputs=baseline.inputs,
+        predictions,
+        probes.track_rows(),
+        name=baseline.name if tracks is None else f"own tracks + {baseline.name}",
+        inputs=probes.scenes.inputs,
         edition=opened.name,
         split=split,
         digest=stored.digest,
-        training=baseline.training,
-        baseline=True,
+        training=training if isinstance(training, str) else training(opened.folder),
+        baseline=True if tracks is None else None,
     )

@@ -2,17 +2,14 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from mupeg_baselines.baseline import Answers, Job, Row
-from mupeg_bench import load, windows
+from mupeg_baselines.baseline import Job, Row, answer_rows, gallery_walks
 from mupeg_bench.patch import Mask
-from mupeg_bench.views.dataset import window_starts
+from mupeg_bench.views.dataset import Windows, window_starts
 from mupeg_bench.views.view import TrackView, View
-from mupeg_eval.errors import InputError
 from mupeg_eval.tracks import WINDOW_FRAMES
 
 Templates = NDArray[np.float64]
@@ -45,33 +42,20 @@ class NearestTemplate:
     describe: Callable[[TrackView, Mask, float], Templates] = mean_samples
     whiten: bool = False  # for a few features in unlike units
 
-    def __call__(self, job: Job) -> Answers:
-        fps = load(job.edition, job.gallery).scene(0).fps
-        gallery = self._enrol(job, fps)
-        answers = Answers(tracks=[] if self.view.inputs == "video" else None)
-        for track in windows(job.edition, job.split, self.view, workers=job.workers).tracks:
-            if not track.facts["present"].any():
-                continue
-            starts = window_starts(track, partial=True)
-            nearest = gallery.nearest(self.describe(track, frames_used(track, starts), fps))
-            who = {"scene": track.scene, "track": track.track}
-            answers.predictions.extend(
-                {**who, "start": start, "subject": subject, "score": score}
-                for start, (subject, score) in zip([None, *starts.tolist()], nearest, strict=True)
-            )
-            if answers.tracks is not None:
-                answers.tracks.extend(_box_rows(who, track))
-        return answers
+    def __call__(self, job: Job, probes: Windows) -> list[Row]:
+        fps, rows = probes.scenes.scene(0).fps, []
+        gallery = self._enrol(job.enrolled(self.view), fps)
+        for track in probes.tracks:
+            if track.facts["present"].any():
+                starts = window_starts(track, partial=True)
+                nearest = gallery.nearest(self.describe(track, frames_used(track, starts), fps))
+                rows += answer_rows(track, [None, *starts.tolist()], nearest)
+        return rows
 
-    def _enrol(self, job: Job, fps: float) -> "Gallery":
-        enrolled = windows(job.edition, job.gallery, self.view, workers=job.workers)
-        assert enrolled.subjects is not None
-        walks = [walk for walk in enrolled.tracks if walk.facts["present"].any()]
-        if not walks:
-            raise InputError("Nobody was found in the gallery. Look at it with `mupeg show`.")
-        no_windows = np.zeros(0, np.intp)
+    def _enrol(self, enrolled: Windows, fps: float) -> "Gallery":
+        walks, no_windows = gallery_walks(enrolled), np.zeros(0, np.intp)
         templates = np.vstack([self.describe(it, frames_used(it, no_windows), fps) for it in walks])
-        subjects = [enrolled.subjects[it.scene][it.track] for it in walks]
+        subjects = list(map(enrolled.subject_of, walks))
         return Gallery(
             subjects, templates, _whitening(subjects, templates) if self.whiten else None
         )
@@ -101,9 +85,3 @@ class Gallery:
         for row in squared.round(3):
             best = int(row.argmin())
             yield self._subjects[best], -round((max(row[best], 0) / probes.shape[1]) ** 0.5, 2)
-
-
-def _box_rows(who: dict[str, Any], track: TrackView) -> Iterator[Row]:
-    for frame in np.flatnonzero(track.facts["present"]).tolist():
-        box = zip(("left", "top", "width", "height"), track.facts["box"][frame], strict=True)
-        yield {**who, "frame": frame, **dict(box)}

@@ -40,4 +40,4 @@ def _cut(scene: Scene) -> list[TrackView]:
     return [align_track(scene, track, masks) for track, masks in scene.masks().items()]
 
 
-SILHOUETTE = View("silhouette", "masks", _cut, (HEIGHT, WIDTH))
+SILHOUETTE = View("silhouette", "masks", _cut)

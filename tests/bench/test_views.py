@@ -77,6 +77,6 @@ def test_the_cache_follows_the_content_and_mends_itself(lab, tmp_path, monkeypat
     ]
     first, second = (mupeg_bench.windows(folder)[-1] for folder in folders)
     assert first["scene"] != second["scene"]
-    for samples in home().glob("views/*/samples"):
+    for samples in home().glob("views/*/arrays"):
         samples.write_bytes(b"")
     assert (mupeg_bench.windows(folders[0])[-1]["silhouette"] == first["silhouette"]).all()

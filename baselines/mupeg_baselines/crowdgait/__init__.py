@@ -1,0 +1,1 @@
+"""The tracker and recogniser that are made for overlapping people."""

@@ -1,0 +1,1 @@
+"""The method of Hofmann, Wolf and Rigoll (VISAPP 2011)."""

@@ -1,0 +1,1 @@
+"""What training and running any of the networks needs."""

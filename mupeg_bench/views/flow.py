@@ -1,0 +1,80 @@
+"""The MuPeG paper's input: 25 maps of Farnebäck's optical flow, 60×60 round the person."""
+
+from itertools import pairwise
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from mupeg_bench.patch import Frames
+from mupeg_bench.scenes import Scene
+from mupeg_bench.views.cache import Arrays, Step
+from mupeg_bench.views.view import TrackView, View, box_tracks
+from mupeg_eval.tracks import WINDOW_FRAMES
+
+SIDE = 60
+UNIT = 1 / 256  # of a pixel of the small maps, in which flow is stored
+_FINER = 2  # flow is measured at this many times the maps' size
+
+
+def optical_flow(frames: Frames) -> NDArray[np.int16]:
+    """From each frame to the next: (frames, 2, 60, width), rightwards and downwards, in `UNIT`s."""
+    height, width = frames[0].shape[:2]
+    size = max(1, round(SIDE * width / height)), SIDE
+    fine = _FINER * size[0], _FINER * SIDE
+    greys = (
+        cv2.resize(cv2.cvtColor(frame, cv2.COLOR_RGB2GRAY), fine, interpolation=cv2.INTER_AREA)
+        for frame in frames
+    )
+    maps, flow = np.zeros((len(frames), 2, *size[::-1]), np.int16), np.zeros((*fine[::-1], 2), "f4")
+    for index, (before, after) in enumerate(pairwise(greys)):
+        cv2.calcOpticalFlowFarneback(before, after, flow, 0.5, 3, 5, 3, 5, 1.1, 0)
+        small = cv2.resize(flow, size, interpolation=cv2.INTER_AREA) / (_FINER * UNIT)
+        maps[index] = small.round().clip(-32767, 32767).transpose(2, 0, 1)
+    return maps
+
+
+def _scene_flow(scene: Scene) -> Arrays:
+    return {"samples": optical_flow(scene.video())}
+
+
+def _boxes_on_maps(scene: Scene) -> list[TrackView]:
+    """The facts' boxes are in the maps' pixels, rounded outwards."""
+    tracks = box_tracks(scene)
+    for track in tracks:
+        boxes = track.facts["box"] * (SIDE / scene.shape[1])
+        corner = np.floor(boxes[:, :2])
+        track.facts["box"] = np.hstack([corner, np.ceil(boxes[:, :2] + boxes[:, 2:]) - corner])
+    return tracks
+
+
+def window_left(track: TrackView, start: int) -> int:
+    """The maps' column at which a window begins: the person is centred in its 13th frame."""
+    times = start + np.flatnonzero(track.facts["present"][start : start + WINDOW_FRAMES])
+    left, _, width, _ = track.facts["box"][times[np.abs(times - start - 12).argmin()]].tolist()
+    return int(left + (width - SIDE) // 2)
+
+
+def _stack(track: TrackView, start: int) -> NDArray[np.float32]:
+    left, maps = window_left(track, start), track.samples[start : start + WINDOW_FRAMES]
+    seen = maps[..., max(left, 0) : left + SIDE]
+    stack = np.zeros((WINDOW_FRAMES, 2, SIDE, SIDE), np.float32)
+    stack[: len(maps), ..., max(-left, 0) :][..., : seen.shape[-1]] = seen
+    stack *= np.float32(UNIT)
+    return stack.reshape(-1, SIDE, SIDE)
+
+
+def _cropped_stack(track: TrackView, start: int) -> NDArray[np.float32]:
+    """The paper's cropping: no flow outside each frame's box."""
+    whole = _stack(track, start).reshape(WINDOW_FRAMES, 2, SIDE, SIDE)
+    stack, shift = np.zeros_like(whole), window_left(track, start)
+    boxes = track.facts["box"][start : start + WINDOW_FRAMES].tolist()
+    for frame, (left, top, width, height) in enumerate(boxes):
+        columns = slice(max(left - shift, 0), max(left + width - shift, 0))
+        stack[frame, :, top : top + height, columns] = whole[frame, :, top : top + height, columns]
+    return stack.reshape(-1, SIDE, SIDE)
+
+
+_MAPS = Step("flow maps", "video", _scene_flow)
+FLOW = View("flow", "boxes", _boxes_on_maps, _stack, _MAPS)
+FLOW_CROP = View("flow-crop", "boxes", _boxes_on_maps, _cropped_stack, _MAPS)

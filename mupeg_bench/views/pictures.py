@@ -1,0 +1,52 @@
+"""Views in colour: crops round a person, and whole frames. Channels come first, as in PyTorch."""
+
+from dataclasses import replace
+
+import cv2
+import numpy as np
+
+from mupeg_bench.patch import Image
+from mupeg_bench.scenes import Scene
+from mupeg_bench.views.cache import Arrays, Step
+from mupeg_bench.views.view import TrackView, View, box_tracks, frames_from
+from mupeg_eval.tracks import WINDOW_FRAMES
+
+CROP_HEIGHT, CROP_WIDTH = 128, 64
+
+
+def crop(frame: Image, left: int, top: int, width: int, height: int) -> Image:
+    """The box, stretched to 128×64 as person re-identification does."""
+    method = cv2.INTER_AREA if height > 2 * CROP_HEIGHT else cv2.INTER_LINEAR
+    pixels = frame[top : top + height, left : left + width]
+    return np.asarray(cv2.resize(pixels, (CROP_WIDTH, CROP_HEIGHT), interpolation=method), np.uint8)
+
+
+def _crops(scene: Scene) -> list[TrackView]:
+    video, tracks = scene.video(), []
+    for track in box_tracks(scene):
+        samples = np.zeros((len(video), CROP_HEIGHT, CROP_WIDTH, 3), np.uint8)
+        for frame in np.flatnonzero(track.facts["present"]):
+            samples[frame] = crop(video[frame], *track.facts["box"][frame].tolist())
+        tracks.append(replace(track, samples=samples))
+    return tracks
+
+
+def _channels_first(track: TrackView, start: int) -> Image:
+    return frames_from(track.samples, start).transpose(0, 3, 1, 2)
+
+
+def _decoded(scene: Scene) -> Arrays:
+    return {"samples": scene.video()}
+
+
+def _frames(track: TrackView, start: int) -> Image:
+    # What was just decoded is nobody else's, and needs no copy.
+    frames = track.samples[start : start + WINDOW_FRAMES]
+    fresh = frames.flags.writeable and len(frames) == WINDOW_FRAMES
+    return (frames if fresh else frames_from(frames, 0)).transpose(0, 3, 1, 2)
+
+
+CROP = View("crop", "boxes", _crops, _channels_first)
+FRAMES = View(
+    "frames", "boxes", box_tracks, _frames, Step("decoded frames", "video", _decoded), cached=False
+)
