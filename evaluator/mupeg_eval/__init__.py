@@ -7,6 +7,8 @@ from mupeg_eval.errors import InputError
 
 if TYPE_CHECKING:
     from mupeg_eval.comparison import Comparison, compare
+    from mupeg_eval.identification import identify
+    from mupeg_eval.importing import import_results
     from mupeg_eval.report import Report
     from mupeg_eval.scoring import evaluate
     from mupeg_eval.validation import validate
@@ -18,6 +20,8 @@ __all__ = [
     "Report",
     "compare",
     "evaluate",
+    "identify",
+    "import_results",
     "validate",
     "write_submission",
 ]
@@ -27,6 +31,8 @@ _MODULE_OF = {
     "Report": "report",
     "compare": "comparison",
     "evaluate": "scoring",
+    "identify": "identification",
+    "import_results": "importing",
     "validate": "validation",
     "write_submission": "writer",
 }

@@ -1,7 +1,7 @@
 """Finds a split's truth, from an edition's name or its built folder."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import mupeg_splits
@@ -10,6 +10,10 @@ from mupeg_eval.files import File, PathLike
 
 DEFAULT_SPLIT = "pair"
 MANIFEST_FORMAT = 1
+
+
+def gallery_for(split: str) -> str:
+    return "dev_gallery" if split.startswith("dev_") else "gallery"
 
 
 def bundled_root() -> Path:
@@ -41,6 +45,15 @@ class Edition:
     name: str
     folder: Path
     built_digests: dict[str, str | None]
+    built_scenes: dict[str, list[str]] = field(default_factory=dict)
+
+    def scenes(self, split: str) -> list[str]:
+        """Known even where the labels are withheld."""
+        from mupeg_eval.truth import read_people  # NumPy, which listing editions does without
+
+        return self.built_scenes.get(split) or sorted(
+            {person.scene for person in read_people(self.truth_folder(split))}
+        )
 
     def truth_folder(self, split: str) -> Path:
         splits = sorted(path.name for path in self.folder.glob("truth/*") if path.is_dir())
@@ -79,7 +92,11 @@ def find_edition(edition: PathLike) -> Edition:
         manifest = json.loads(text)
         if manifest["format"] <= MANIFEST_FORMAT:
             digests = {name: split.get("digest") for name, split in manifest["splits"].items()}
-            return Edition(str(manifest["edition"]), folder, digests)
+            scenes = {
+                name: [scene for shard in split.get("shards", ()) for scene in shard["scenes"]]
+                for name, split in manifest["splits"].items()
+            }
+            return Edition(str(manifest["edition"]), folder, digests, scenes)
     except (ValueError, KeyError, TypeError, AttributeError):
         raise InputError(f"{file.name} is damaged. Build or fetch the edition again.") from None
     raise InputError(f"{file.name} has a newer format than this version reads. Update mupeg-bench.")

@@ -9,9 +9,10 @@ from mupeg_eval.arrays import Flags, Floats, Ints
 from mupeg_eval.metrics.answers import answers, unanimous_tracks
 from mupeg_eval.metrics.hota import hota
 from mupeg_eval.metrics.idf1 import idf1
-from mupeg_eval.metrics.located import located_on_own_tracks, located_on_true_tracks
+from mupeg_eval.metrics.located import followers, located_on_own_tracks, located_on_true_tracks
 from mupeg_eval.metrics.mota import mota_and_switches
 from mupeg_eval.metrics.overlaps import find_overlaps
+from mupeg_eval.metrics.retrieval import Ranks, rank_walks
 from mupeg_eval.metrics.windows import Windows, score_windows
 from mupeg_eval.report import Agreement, Tracking
 from mupeg_eval.submission import Submission
@@ -41,6 +42,7 @@ class Outcome:
     windows: Windows | None = None
     unanswered: int | None = None
     agreement: Agreement | None = None
+    ranks: Ranks | None = None
 
 
 def judge(submission: Submission, truth: Truth) -> Outcome:
@@ -70,4 +72,13 @@ def judge(submission: Submission, truth: Truth) -> Outcome:
         if truth.tracks is not None and rows.track_means != "group":
             windows = score_windows(rows, truth.tracks, truth.subject, overlaps)
             levels["window"] = Marks(scene[windows.person], windows.right)
-    return Outcome(levels, tracking, windows, scenes - len(np.unique(rows.scene)), agreement)
+    ranks = None
+    if (distances := submission.distances) is not None:
+        if rows.track_means == "truth":
+            ranks = rank_walks(distances, np.arange(len(truth.people)), truth.subject)
+        elif overlaps is not None:
+            ranks = rank_walks(
+                distances, followers(truth, overlaps, distances.track), truth.subject
+            )
+    unanswered = scenes - len(np.unique(rows.scene))
+    return Outcome(levels, tracking, windows, unanswered, agreement, ranks)

@@ -37,6 +37,16 @@ class Tracking:
 
 
 @dataclass(frozen=True)
+class Retrieval:
+    """Each person is a query against `walks` gallery walks."""
+
+    rank1: Count
+    rank5: Count
+    map: float
+    walks: int
+
+
+@dataclass(frozen=True)
 class Agreement:
     """Of the tracks with several window rows, those whose windows all name one subject."""
 
@@ -65,6 +75,7 @@ class Report:
     overlap: list[Count] | None = None
     visibility: list[Count] | None = None
     tracking: Tracking | None = None
+    retrieval: Retrieval | None = None
     baselines: list["Report"] = field(default_factory=list)
     notes: tuple[str, ...] = field(default=(), compare=False)
 
@@ -108,5 +119,8 @@ _READERS: dict[str, Callable[[Any], object]] = {
     **dict.fromkeys(["overlap", "visibility"], lambda bins: [Count(**count) for count in bins]),
     "agreement": lambda values: Agreement(**values),
     "tracking": lambda values: Tracking(**values),
+    "retrieval": lambda it: Retrieval(
+        Count(**it["rank1"]), Count(**it["rank5"]), it["map"], it["walks"]
+    ),
     "baselines": lambda reports: [Report.from_dict(report) for report in reports],
 }

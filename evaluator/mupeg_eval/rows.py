@@ -12,10 +12,10 @@ Row = Mapping[str, object]
 def write_rows(stream: IO[str], columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     writer = csv.writer(stream, lineterminator="\n")
     writer.writerow(columns)
-    writer.writerows(map(_cell, row) for row in rows)
+    writer.writerows(map(cell, row) for row in rows)
 
 
-def _cell(value: object) -> object:
+def cell(value: object) -> object:
     if type(value) is int or type(value) is str:
         return value
     if hasattr(value, "item"):  # a NumPy scalar or a tensor
@@ -28,15 +28,18 @@ def _cell(value: object) -> object:
     return int(value) if isinstance(value, float) and value.is_integer() else value
 
 
-def by_column(name: str, rows: Iterable[Row]) -> Iterator[Row]:
-    """The rows with their keys spelt as the reader spells columns."""
-    for number, row in enumerate(rows, 1):
-        if not isinstance(row, Mapping):
+def complete_rows(name: str, required: Iterable[str], rows: Iterable[Row]) -> Iterator[Row]:
+    """The rows with their keys spelt as the reader spells columns. Each must fill `required`."""
+    for number, given in enumerate(rows, 1):
+        if not isinstance(given, Mapping):
             raise InputError(
-                f"{name}, row {number}: {quoted(repr(row))} is not a dict from column to value. "
+                f"{name}, row {number}: {quoted(repr(given))} is not a dict from column to value. "
                 "Give a list of dicts; for a DataFrame, frame.to_dict('records')."
             )
-        yield {str(key).strip().lower(): value for key, value in row.items()}
+        row = {str(key).strip().lower(): value for key, value in given.items()}
+        if missing := [column for column in required if row.get(column) is None]:
+            raise InputError(f"{name}, row {number}: missing {', '.join(missing)}. Add a value.")
+        yield row
 
 
 def write_mappings(

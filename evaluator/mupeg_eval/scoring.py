@@ -1,6 +1,6 @@
 """`evaluate`: from a submission to its report."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -15,8 +15,7 @@ from mupeg_eval.method import Method
 from mupeg_eval.metrics.intervals import Casts, accuracy_interval
 from mupeg_eval.metrics.windows import BINS
 from mupeg_eval.outcome import Marks, Outcome, judge
-from mupeg_eval.report import Count, PersonSlice, Report, SceneSlice
-from mupeg_eval.rows import Row
+from mupeg_eval.report import Count, PersonSlice, Report, Retrieval, SceneSlice
 from mupeg_eval.submission import Source, Submission, open_bundle, read_submission
 from mupeg_eval.truth import Truth, read_truth
 
@@ -52,7 +51,7 @@ def evaluate(
     truth: PathLike | None = None,
     inputs: str | None = None,
     *,
-    tracks: Iterable[Row] | None = None,
+    tracks: Source | None = None,
 ) -> Report:
     """Score a predictions.csv, a folder, a zip, or rows in memory (with their `tracks`).
 
@@ -112,6 +111,10 @@ def make_report(submission: Submission, outcome: Outcome, target: Target) -> Rep
     def bins(of_window: Ints) -> list[Count]:
         return [target.count(levels["window"].only(of_window == index)) for index in range(BINS)]
 
+    retrieval = None
+    if ranks := outcome.ranks:
+        rank1, rank5 = (target.count(Marks(subject.scene, ranks.within(it))) for it in (1, 5))
+        retrieval = Retrieval(rank1, rank5, float(ranks.average_precision.mean()), ranks.walks)
     counts = {level: target.count(marks) for level, marks in levels.items()}
     return replace(
         report,
@@ -121,6 +124,7 @@ def make_report(submission: Submission, outcome: Outcome, target: Target) -> Rep
         window=counts.get("window"),
         unanswered=outcome.unanswered,
         agreement=outcome.agreement,
+        retrieval=retrieval,
         direction=scene_slices("direction"),
         scenario=scene_slices("scenario"),
         condition=person_slices("condition"),

@@ -6,15 +6,16 @@ from os import PathLike as OsPathLike
 from pathlib import Path
 
 from mupeg_eval.columns import Names
+from mupeg_eval.distances import Distances, read_distances
 from mupeg_eval.errors import Faults, InputError, printable, quoted
 from mupeg_eval.files import File, PathLike, list_files, pick
 from mupeg_eval.method import KEYS, Method, check_tier, read_method
 from mupeg_eval.own_tracks import holds_mot_rows, read_mot_files, read_own_tracks
 from mupeg_eval.predictions import Predictions, read_predictions
 from mupeg_eval.rows import Row
+from mupeg_eval.table_texts import TABLES, table_texts
 from mupeg_eval.tracks import Tracks
 from mupeg_eval.truth import Truth
-from mupeg_eval.writer import table_texts
 
 Source = PathLike | Iterable[Row]
 
@@ -41,20 +42,21 @@ class Submission:
     predictions: Predictions | None
     tracks: Tracks | None
     notes: tuple[str, ...]
+    distances: Distances | None = None
 
 
-def open_bundle(
-    source: Source, tracks: Iterable[Row] | None = None, inputs: str | None = None
-) -> Bundle:
+def open_bundle(source: Source, tracks: Source | None = None, inputs: str | None = None) -> Bundle:
     files: Mapping[str, File]
     if not isinstance(source, str | OsPathLike):
-        name = "the rows"
-        files = {
-            table: File.holding(f"{table} (in memory; line 2 is the first row)", text.encode())
-            for table, text in table_texts(source, tracks).items()
-        }
+        if isinstance(tracks, str | OsPathLike):
+            name, files, tracks = printable(str(tracks)), _track_files(Path(tracks)), None
+        else:
+            name, files = "the rows", {}
+        for table, text in table_texts(source, tracks, may_be_empty=bool(files)).items():
+            shown = f"{table} (in memory; line 2 is the first row)"
+            files = {**files, table: File.holding(shown, text.encode())}
     elif tracks is None:
-        name, files = printable(str(source)), files_at(Path(source))
+        name, files = printable(str(source)), _files_at(Path(source))
     else:
         raise InputError("tracks= goes with rows in memory. Put tracks.csv in the submission.")
     method_file = pick(files, "method.toml")
@@ -71,7 +73,22 @@ def open_bundle(
     return Bundle(name, files, method, tuple(notes), tuple(unknown))
 
 
-def files_at(path: Path, lone_table: str = "predictions.csv") -> Mapping[str, File]:
+def _track_files(path: Path) -> Mapping[str, File]:
+    """Only the tracks of what may be a whole submission. A truth folder stays recognisable."""
+    files = {
+        name: file
+        for name, file in _files_at(path, lone_table="tracks.csv").items()
+        if name.lower().startswith(("tracks.csv", "people.csv")) or name.lower().endswith(".txt")
+    }
+    if not pick(files, "tracks.csv") and not any(map(holds_mot_rows, files.values())):
+        raise InputError(
+            f"{printable(str(path))} holds no tracks.csv or MOTChallenge SCENE.txt files with "
+            "boxes. Give the files those names, or give the table's own path."
+        )
+    return files
+
+
+def _files_at(path: Path, lone_table: str = "predictions.csv") -> Mapping[str, File]:
     """`lone_table` is what a single file is taken for, unless its name or rows say otherwise."""
     if path.is_dir() or path.suffix.lower() == ".zip":
         return list_files(path)
@@ -121,7 +138,13 @@ def read_submission(bundle: Bundle, truth: Truth) -> Submission:
             "Build the edition and give its folder, or add predictions.csv."
         )
     notes += _absences(bundle, truth, predictions, tracks)
-    return Submission(bundle.method, bundle.inputs, predictions, tracks, tuple(notes))
+    distances = None
+    if predictions and predictions.track_means != "group":
+        if file := pick(bundle.files, "distances.csv"):
+            distances = read_distances(file, truth, predictions.roster, faults)
+        if distances and (absent := len(truth.gallery) - len(set(distances.subject.tolist()))):
+            notes.append(f"The distances leave out {absent:,} of the gallery's subjects.")
+    return Submission(bundle.method, bundle.inputs, predictions, tracks, tuple(notes), distances)
 
 
 def _check_truth_fits(bundle: Bundle, truth: Truth) -> None:
@@ -146,19 +169,19 @@ def _absences(
 ) -> list[str]:
     """Why scores that the author may expect are missing."""
     notes = []
-    read = ("predictions.csv", "tracks.csv")
     unread = [
         name
         for name in bundle.files
-        if name.lower().endswith((".csv", ".csv.gz")) and not name.lower().startswith(read)
+        if name.lower().endswith((".csv", ".csv.gz")) and not name.lower().startswith(TABLES)
     ]
     if unread:
-        notes.append(f"{quoted(unread[0])} is not read; tables are called {' and '.join(read)}.")
+        notes.append(f"{quoted(unread[0])} is not read; tables are called {', '.join(TABLES)}.")
     has_windows = predictions is not None and (predictions.start >= 0).any()
     if predictions and predictions.track_means == "group" and len(predictions.roster):
         notes.append(
-            "Located and window scores are absent: `track` only groups rows, unless the "
-            "submission has its own tracks.csv or its inputs are boxes or masks (--inputs)."
+            "Located and window scores are absent, as are rank-5 and mAP: `track` only groups "
+            "rows, unless the submission has its own tracks.csv or its inputs are boxes or masks "
+            "(--inputs)."
         )
     elif truth.tracks is None and (tracks is not None or has_windows):
         notes.append(

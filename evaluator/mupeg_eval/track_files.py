@@ -1,16 +1,13 @@
 """A user's tracks, read without the truth."""
 
 from collections.abc import Sequence
-from os import PathLike as OsPathLike
-from pathlib import Path
 
 import numpy as np
 
 from mupeg_eval.arrays import Floats
 from mupeg_eval.columns import Names
-from mupeg_eval.errors import Faults, InputError, printable
-from mupeg_eval.method import Method
-from mupeg_eval.submission import Bundle, Source, files_at, open_bundle, read_bundle_tracks
+from mupeg_eval.errors import Faults, InputError
+from mupeg_eval.submission import Source, open_bundle, read_bundle_tracks
 
 
 def read_user_tracks(source: Source, scenes: Sequence[str]) -> dict[str, Floats]:
@@ -19,18 +16,12 @@ def read_user_tracks(source: Source, scenes: Sequence[str]) -> dict[str, Floats]
     `source` is a table of tracks, a submission's folder or zip, MOTChallenge result files, or rows
     in memory. Frames and pixels count from 0. A scene without tracks gets no rows.
     """
-    if isinstance(source, str | OsPathLike):
-        bundle = Bundle(printable(str(source)), files_at(Path(source), "tracks.csv"), Method())
-    else:
-        bundle = open_bundle((), tracks=source)
+    bundle = open_bundle((), tracks=source)
     faults = Faults()
     tracks, _ = read_bundle_tracks(bundle, Names(scenes), faults)
     faults.raise_any()
     if tracks is None:
-        raise InputError(
-            f"{bundle.name} holds no tracks.csv or MOTChallenge SCENE.txt files. "
-            "Give the files those names, or give the table's own path."
-        )
+        raise InputError(f"{bundle.name} holds no tracks. Give a tracks.csv or SCENE.txt files.")
     order = tracks.by_track[0]
     track = tracks.track[order]
     rows = np.column_stack([tracks.frame[order], tracks.roster.number[track], tracks.box[order]])

@@ -1,15 +1,16 @@
 """Writes a submission folder from rows in memory."""
 
-import io
-from collections.abc import Iterable
+import os
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from mupeg_eval.editions import DEFAULT_SPLIT, bundled_editions, find_edition
 from mupeg_eval.errors import InputError
 from mupeg_eval.files import File, PathLike, writing
 from mupeg_eval.method import make_method
-from mupeg_eval.predictions import PREDICTION_COLUMNS, PREDICTION_OPTIONAL
-from mupeg_eval.rows import Row, by_column, write_mappings
+from mupeg_eval.rows import Row
+from mupeg_eval.table_texts import TABLES, table_texts
+from mupeg_eval.track_files import read_user_tracks
 from mupeg_eval.tracks import TRACK_COLUMNS
 from mupeg_eval.truth import read_truth
 
@@ -19,7 +20,7 @@ _WRITTEN_MARK = "# Written by mupeg_eval.write_submission.\n"
 def write_submission(
     folder: PathLike,
     predictions: Iterable[Row] | None,
-    tracks: Iterable[Row] | None = None,
+    tracks: Iterable[Row] | PathLike | None = None,
     *,
     name: str | None = None,
     inputs: str | None = None,
@@ -33,15 +34,21 @@ def write_submission(
 ) -> Path:
     """Write predictions.csv, tracks.csv and method.toml, and return the folder.
 
-    Rows are dicts from column to value. `edition` is a name or a built folder, and supplies the
-    digest if none is given. An earlier table that this call does not replace is renamed to
-    `*.previous`, so that it is neither scored nor lost.
+    Rows are dicts from column to value, or what `identify` returns. `tracks` may also be the path
+    of a tracker's files. `edition` is a name or a built folder, and supplies the digest if none is
+    given. An earlier table that this call does not replace is renamed to `*.previous`, so that it
+    is neither scored nor lost.
     """
     folder = Path(folder)
     if any(folder.glob("people.csv*")):
         raise InputError(f"{folder} is a truth folder. Write the submission somewhere else.")
     if edition is not None:
         split = split or DEFAULT_SPLIT
+    if isinstance(tracks, str | os.PathLike):
+        if Path(tracks).resolve().is_relative_to(folder.resolve()) and Path(tracks).is_dir():
+            raise InputError(f"{folder} holds the tracker's files. Write somewhere else.")
+        tracks = _track_rows(tracks, edition, split)
+    if edition is not None and split is not None:
         edition, digest = _identify(edition, split, digest)
     stated = {"name": name, "inputs": inputs, "edition": edition, "split": split, "digest": digest}
     declared = {"training": training, "link": link, "outside_data": outside_data}
@@ -54,7 +61,7 @@ def write_submission(
         texts[method_path.name] = _WRITTEN_MARK + method.to_toml()
     elif method_path.is_file() and File.at(method_path).read_text().startswith(_WRITTEN_MARK):
         _set_aside(method_path)
-    for table in ("predictions.csv", "tracks.csv", "predictions.csv.gz", "tracks.csv.gz"):
+    for table in (*TABLES, *(f"{table}.gz" for table in TABLES)):
         if table not in texts and (folder / table).is_file():
             _set_aside(folder / table)
     for file_name, text in texts.items():
@@ -63,28 +70,12 @@ def write_submission(
     return folder
 
 
-def table_texts(predictions: Iterable[Row] | None, tracks: Iterable[Row] | None) -> dict[str, str]:
-    """The CSV text of each table that has rows, by file name."""
-    texts = {}
-    for name, required, optional, rows in (
-        ("predictions.csv", PREDICTION_COLUMNS, PREDICTION_OPTIONAL, predictions),
-        ("tracks.csv", TRACK_COLUMNS, (), tracks),
-    ):
-        stream = io.StringIO()
-        complete = _complete(name, required, () if rows is None else rows)
-        write_mappings(stream, required, optional, complete)
-        if (text := stream.getvalue()).count("\n") > 1:
-            texts[name] = text
-    if not texts:
-        raise InputError("there are no rows to submit. Give predictions, tracks or both.")
-    return texts
-
-
-def _complete(name: str, required: Iterable[str], rows: Iterable[Row]) -> Iterable[Row]:
-    for number, row in enumerate(by_column(name, rows), 1):
-        if missing := [column for column in required if row.get(column) is None]:
-            raise InputError(f"{name}, row {number}: missing {', '.join(missing)}. Add a value.")
-        yield row
+def _track_rows(source: PathLike, edition: PathLike | None, split: str | None) -> Iterator[Row]:
+    if edition is None or split is None:
+        raise InputError("tracks in files are read against a split's scenes. Give the edition.")
+    for scene, rows in read_user_tracks(source, find_edition(edition).scenes(split)).items():
+        for row in rows.tolist():
+            yield dict(zip(TRACK_COLUMNS, (scene, *row), strict=True))
 
 
 def _identify(edition: PathLike, split: str, digest: str | None) -> tuple[str, str | None]:

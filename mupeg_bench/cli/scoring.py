@@ -5,6 +5,8 @@ from typing import Annotated
 
 import typer
 
+from mupeg_bench.cli.options import Split
+
 commands = typer.Typer()
 
 
@@ -57,6 +59,59 @@ def evaluate(
 
     report = evaluate(submission, edition, split, truth, inputs)
     show_report(report, "json" if as_json else style, plot)
+
+
+@commands.command("import")
+def import_results(
+    edition: Annotated[
+        str, typer.Argument(help="An edition's name, or a built folder.", callback=_on_this_machine)
+    ],
+    out: Annotated[Path, typer.Option(help="The submission folder to write.")],
+    split: Split = "pair",
+    tracks: Annotated[
+        Path | None, typer.Option(help="A folder of MOTChallenge result files, or a tracks.csv.")
+    ] = None,
+    embeddings: Annotated[
+        Path | None, typer.Option(help="An .npy or .npz with a row for each item of the index.")
+    ] = None,
+    distances: Annotated[
+        Path | None, typer.Option(help="An .npy or .npz: the index's probes by its gallery items.")
+    ] = None,
+    index: Annotated[
+        Path | None, typer.Option(help="A table of scene, track, subject and, for windows, start.")
+    ] = None,
+    metric: Annotated[str, typer.Option(help="euclidean or cosine.")] = "euclidean",
+    inputs: Annotated[
+        str | None, typer.Option(help="The tier: masks or boxes; with --tracks, video by default.")
+    ] = None,
+    name: Annotated[str | None, typer.Option(help="The method's name.")] = None,
+    training: Annotated[str | None, typer.Option(help="The data trained on, or none.")] = None,
+    link: Annotated[str | None, typer.Option(help="To the paper or the code.")] = None,
+    style: FormatOption = "terminal",
+    as_json: JsonOption = False,
+) -> None:
+    """Make a submission from a tracker's files, embeddings or distances, and score it."""
+    from mupeg_eval import import_results
+    from mupeg_eval.output import show
+
+    report = import_results(
+        out,
+        edition,
+        split,
+        tracks=tracks,
+        embeddings=embeddings,
+        distances=distances,
+        index=index,
+        metric=metric,
+        inputs=inputs,
+        name=name,
+        training=training,
+        link=link,
+    )
+    if report:
+        show(report, "json" if as_json else style)
+    unscored = "" if report else " This copy of the edition lacks the truth to score it by."
+    typer.echo(f"Wrote {out}.{unscored}", err=True)
 
 
 @commands.command()

@@ -4,26 +4,21 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-import jinja2
-
-from mupeg_eval.errors import InputError, printable
 from mupeg_eval.files import writing
 from mupeg_eval.leaderboard.boards import Board
 from mupeg_eval.leaderboard.listing import label_of, remarks, render_boards
 from mupeg_eval.leaderboard.published import PUBLISHED
+from mupeg_eval.render.pages import page_in, templates_in
 from mupeg_eval.render.plot import plot_overlap
 from mupeg_eval.render.report_tables import describe_board
 from mupeg_eval.render.styles import percent
 
 _PLOTTED = 7  # the best entries of a board; more lines could not be told apart
-_GENERATOR = b'<meta name="generator" content="mupeg leaderboard">'
 
 
 def write_page(boards: Sequence[Board], folder: Path) -> Path:
     """Write index.html, its plots and leaderboard.json, and return the page's path."""
-    page = folder / "index.html"
-    if page.exists() and _GENERATOR not in page.read_bytes():
-        raise InputError(f"{printable(str(page))} is some other page. Choose another folder.")
+    page = page_in(folder, "mupeg leaderboard")
     plots = {}
     for board in boards:
         named = [(label_of(it), it.report) for it in board.recognisers if it.report.overlap]
@@ -31,13 +26,7 @@ def write_page(boards: Sequence[Board], folder: Path) -> Path:
             plots[_anchor(board)] = name = f"overlap-{_anchor(board)}.svg"
             title = describe_board(board.edition, board.split, board.inputs)
             plot_overlap(named[:_PLOTTED], title, folder / name)
-    environment = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(Path(__file__).parent),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
+    environment = templates_in(Path(__file__).parent)
     environment.filters.update(percent=percent, anchor=_anchor, remarks=remarks)
     environment.tests["address"] = _is_address
     html = environment.get_template("page.html").render(

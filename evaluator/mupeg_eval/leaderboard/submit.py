@@ -45,7 +45,8 @@ def submit(
     if not baseline:
         check_not_a_baseline_name(root, bundle)
     target = official_target(root, str(method.edition), str(method.split))
-    submission = read_submission(bundle, target.truth)
+    # Distances run to megabytes and rank no board, so an entry does not keep them.
+    submission = replace(read_submission(bundle, target.truth), distances=None)
     report = make_report(submission, judge(submission, target.truth), target)
 
     folder = entry_folder(root, method, baseline)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mupeg_eval.arrays import Flags, find, pack, sum_by, unpack
+from mupeg_eval.arrays import Flags, Ints, find, pack, sum_by, unpack
 from mupeg_eval.metrics.answers import Answers
 from mupeg_eval.metrics.matching import match
 from mupeg_eval.metrics.overlaps import Overlaps
@@ -12,6 +12,19 @@ from mupeg_eval.truth import Truth
 def located_on_true_tracks(answers: Answers, truth: Truth) -> Flags:
     named = answers.counts(truth.roster.scene, truth.subject)
     return named & np.equal(answers.of_track, truth.subject)
+
+
+def followers(truth: Truth, overlaps: Overlaps, among: Ints | None = None) -> Ints:
+    """The own track that is matched to each person over the whole scene, or −1."""
+    pairs, iou_sum = sum_by(pack(overlaps.person, overlaps.track), overlaps.iou)
+    person, track = unpack(pairs)
+    mean_iou = iou_sum / overlaps.true.lengths[person]
+    if among is not None:
+        mean_iou *= np.isin(track, among)
+    person, track = match(person, track, mean_iou, truth.roster.scene, overlaps.own.roster.scene)
+    follower = np.full(len(truth.people), -1)
+    follower[person] = track
+    return follower
 
 
 def located_on_own_tracks(answers: Answers, truth: Truth, overlaps: Overlaps) -> Flags:

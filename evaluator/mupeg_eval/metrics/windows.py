@@ -18,6 +18,7 @@ class Windows:
     """One entry for each scored window, in order of scene, start and person."""
 
     person: Ints
+    start: Ints
     right: Flags
     overlap_bin: Ints
     visibility_bin: Ints
@@ -52,7 +53,7 @@ def score_windows(
         mean = sum(along_track[first + step] for step in range(WINDOW_FRAMES)) / WINDOW_FRAMES
         return np.minimum(BINS - 1, np.floor(BINS * mean + 1e-9)).astype(np.int64)
 
-    return Windows(person, right, bins(_covered(true)), bins(true.box[:, 4]))
+    return Windows(person, start, right, bins(box_overlaps(true)), bins(true.box[:, 4]))
 
 
 def _locate(keys: Ints, wanted: Ints) -> Ints:
@@ -83,7 +84,7 @@ def _mean_ious(
     return window[both], answer[both], iou_sum[both] / WINDOW_FRAMES
 
 
-def _covered(true: Tracks) -> Floats:
+def box_overlaps(true: Tracks) -> Floats:
     """For each box, its largest intersection with another person's, over the smaller area."""
     largest = np.zeros(len(true))
     for row, other in pairs_in_frames(true, true):

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from mupeg_eval.render.styles import Cell, TextTable, count_cell, percent
-from mupeg_eval.report import Count, Report
+from mupeg_eval.report import Count, Report, Retrieval
 
 Named = Sequence[tuple[str, Report]]
 BIN_LABELS = [f"{low}-{low + 10}" for low in range(0, 100, 10)]
@@ -29,6 +29,8 @@ def report_tables(report: Report) -> list[TextTable]:
     tables = []
     if report.subject:
         tables += [_paper_table(recognisers, board), _people_table(recognisers)]
+    if report.retrieval:
+        tables.append(_retrieval_table(named[0][0], report.retrieval))
     if report.window:
         tables += [_bin_table(named, "overlap"), _bin_table(named, "visibility")]
     if report.tracking:
@@ -84,6 +86,12 @@ def _people_table(named: Named) -> TextTable:
     ]
     headers: list[str | Cell] = ["method", *(Cell(value, kind) for kind, value in columns), *levels]
     return TextTable("Accuracy by person, % [95% interval]", headers, rows)
+
+
+def _retrieval_table(name: str, scores: Retrieval) -> TextTable:
+    row: list[str | Cell] = [name, *map(count_cell, (scores.rank1, scores.rank5))]
+    title = f"Retrieval among {scores.walks:,} gallery walks, % [95% interval]"
+    return TextTable(title, ["method", "rank-1", "rank-5", "mAP"], [[*row, percent(scores.map)]])
 
 
 def _bin_table(named: Named, kind: str) -> TextTable:
