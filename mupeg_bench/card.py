@@ -1,4 +1,4 @@
-"""The dataset card of a published edition."""
+"""Dataset cards: what every card says of an edition, and the card of a published one."""
 
 import json
 
@@ -8,21 +8,23 @@ from mupeg_bench.official import is_official, is_simulated
 from mupeg_bench.store.manifest import Manifest
 from mupeg_eval.render.styles import markdown_text
 
-_CARD = """\
+_OPENING = """\
 ---
 pretty_name: {quoted_name}
 license: {licence}
 task_categories: [video-classification]
 tags: [{tags}]
-viewer: false
+{settings}
 ---
 
 # {name}
 
 {about}
 
-Scenes for gait recognition with several people in view, made by mupeg-bench. {people}
+{description}
 
+"""
+_PUBLISHED = """\
 {table}
 
 Give `--from` the address of this folder, or `hf://datasets/OWNER/NAME` on the Hugging Face Hub:
@@ -38,22 +40,34 @@ _SIMULATED = "Every person in them is simulated."
 _REAL = "They show real people, and gait is biometric data."
 
 
-def dataset_card(manifest: Manifest) -> str:
+def describe(manifest: Manifest) -> str:
+    people = _SIMULATED if is_simulated(manifest.recipe) else _REAL
+    return f"Scenes for gait recognition with several people in view, made by mupeg-bench. {people}"
+
+
+def card_opening(manifest: Manifest, settings: str) -> str:
+    """`settings` are further lines of YAML for the Hub."""
     about, simulated = manifest.recipe.get("about", {}), is_simulated(manifest.recipe)
+    facts = [
+        f"- {key}: {_as_text(about[key])}" for key in ("title", "credit", "terms") if key in about
+    ]
+    return _OPENING.format(
+        quoted_name=json.dumps(manifest.edition),
+        licence=json.dumps(str(about.get("licence", "other"))),
+        tags="gait-recognition, synthetic" if simulated else "gait-recognition",
+        settings=settings,
+        name=_as_text(manifest.edition),
+        about="\n".join(facts),
+        description=describe(manifest),
+    )
+
+
+def dataset_card(manifest: Manifest) -> str:
     rows = [
         (_as_text(name), it.scene_count, it.frames, "included" if it.truth else "withheld")
         for name, it in manifest.splits.items()
     ]
-    facts = [
-        f"- {key}: {_as_text(about[key])}" for key in ("title", "credit", "terms") if key in about
-    ]
-    return _CARD.format(
-        quoted_name=json.dumps(manifest.edition),
-        licence=json.dumps(str(about.get("licence", "other"))),
-        tags="gait-recognition, synthetic" if simulated else "gait-recognition",
-        name=_as_text(manifest.edition),
-        about="\n".join(facts),
-        people=_SIMULATED if simulated else _REAL,
+    return card_opening(manifest, "viewer: false") + _PUBLISHED.format(
         table=tabulate(rows, ["split", "scenes", "frames", "labels"], "github"),
         command=manifest.edition,
         out="" if is_official(manifest) else " --out FOLDER",

@@ -19,11 +19,11 @@ from mupeg_eval.files import whole_file
 _SHEET_FRAMES, _SHEET_COLUMNS, _LEAST_WIDTH = 12, 4, 480
 
 
-def show(edition: EditionName, scene: str | None, split: str | None, out: Path) -> list[Path]:
-    """Show `scene`, an id or a position in the split; by default the first."""
+def show(edition: EditionName, scene: str, split: str | None, out: Path) -> list[Path]:
+    """Show `scene`, an id or a position in the split."""
     split = split or _split_of(edition, scene)
     opened = obtain(edition, [split])
-    stored = _find(opened.scenes(split), scene or "0", split)
+    stored = _find(opened.scenes(split), scene, split)
     subjects = opened.subjects(split) if opened.split(split).truth else {}
     header = stored.header()
     names = {
@@ -38,7 +38,7 @@ def show(edition: EditionName, scene: str | None, split: str | None, out: Path) 
     return [sheet, film]
 
 
-def _split_of(edition: EditionName, scene: str | None) -> str:
+def _split_of(edition: EditionName, scene: str) -> str:
     folder = edition_folder(edition)
     splits = Manifest.read(folder).splits if (folder / MANIFEST).exists() else {}
     holders = (n for n, it in splits.items() if any(scene in shard.scenes for shard in it.shards))

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option, Typer
+from typer import Argument, BadParameter, Option, Typer, echo
 
 from mupeg_bench.cli.options import Edition, Split, Workers
 
@@ -76,26 +76,55 @@ def publish(
 def show(
     edition: Edition,
     scene: Annotated[
-        str | None, Argument(help="A scene's id, or its position in the split.  [default: 0]")
+        str | None, Argument(help="A scene's id, or its position in the split.")
     ] = None,
-    split: Annotated[str | None, Option(help="[default: the scene's, or pair]")] = None,
-    out: Annotated[Path, Option(help="The folder to write SCENE.png and SCENE.mp4 in.")] = Path(),
+    split: Annotated[
+        str | None, Option(help="[default: the scene's or the submission's, or pair]")
+    ] = None,
+    submission: Annotated[
+        Path | None, Option(help="Mark its answers on the page, and put its failures first.")
+    ] = None,
+    inputs: Annotated[
+        str | None, Option(help="The submission's tier.  [default: method.toml's]")
+    ] = None,
+    out: Annotated[
+        Path | None, Option(help="A folder.  [default: EDITION-SPLIT; for one scene, this one]")
+    ] = None,
+    workers: Workers = None,
 ) -> None:
-    """Draw a scene's boxes, masks and labels, as a contact sheet and an MP4."""
-    from mupeg_bench.show import show
+    """Write a page that plays a split's scenes, or draw one scene as a contact sheet and an MP4."""
+    if scene is None:
+        from mupeg_bench.viewer.site import write_site
 
-    print(*show(edition, scene, split, out), sep="\n")
+        print(write_site(edition, split, submission, inputs, out, workers))
+    elif submission is not None:
+        raise BadParameter("it goes on the page. Leave out SCENE.", param_hint="--submission")
+    else:
+        from mupeg_bench.show import show
+
+        print(*show(edition, scene, split, out or Path()), sep="\n")
 
 
 @commands.command()
 def export(
     edition: Edition,
-    to: Annotated[str, Option(help="truth: the folder that the evaluator needs.")],
+    to: Annotated[str, Option(help="truth, mp4, mot, opengait or hf.")],
     out: Annotated[Path, Option(help="A new or empty folder.")],
     split: Split = "pair",
+    inputs: Annotated[
+        str | None,
+        Option(
+            help="The tier: masks or boxes for hf, and boxes for the gt.txt files of mot.  "
+            "[default: video; for opengait, masks]"
+        ),
+    ] = None,
+    labels: Annotated[
+        bool, Option("--labels", help="Name the people of a test split too.")
+    ] = False,
+    workers: Workers = None,
 ) -> None:
-    """Write a split in another form."""
-    from mupeg_bench.export import export
+    """Write a split in the form that another tool reads."""
+    from mupeg_bench.exports.registry import export
 
-    export(edition, split, to, out)
+    echo(export(edition, split, to, out, inputs, labels, workers), err=True)
     print(out)

@@ -1,0 +1,97 @@
+"""OpenGait's layout: LABEL/SCENE/TRACK/TRACK.pkl, a partition, and an index for the way back."""
+
+import pickle
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote
+
+import numpy as np
+
+from mupeg_bench.exports.format import Format, Request
+from mupeg_bench.fetching import obtain
+from mupeg_bench.files import write_json
+from mupeg_bench.patch import Image
+from mupeg_bench.views.dataset import windows
+from mupeg_bench.views.view import TrackView
+from mupeg_eval.editions import gallery_for
+from mupeg_eval.files import writing
+from mupeg_eval.rows import write_rows
+
+_UNNAMED = "_probe"  # the label of those whose subject is withheld
+
+
+@dataclass(frozen=True)
+class _Sequence:
+    label: str
+    scene: str
+    track: int
+    subject: str
+
+
+@dataclass(frozen=True)
+class _PortableArray:
+    """Unpickles as an array. NumPy 2's own pickles name a module that NumPy before 1.26 lacks."""
+
+    frames: Image
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return np.ndarray, (self.frames.shape, "uint8", bytearray(self.frames.tobytes()))
+
+
+def _write(request: Request, out: Path) -> str:
+    edition = obtain(request.edition, [request.split])
+    if edition.split(request.split).role == "train":
+        training, testing = [request.split], []
+    else:
+        planned = ["train"] if "train" in edition.manifest.recipe.get("splits", ()) else []
+        built = obtain(request.edition, planned).manifest.splits
+        training = ["train"] if "train" in built else []
+        testing = list(dict.fromkeys([gallery_for(request.split), request.split]))
+    train, test = (
+        # OpenGait goes through the partition's labels, and then through folders in text order.
+        sorted(
+            (it for split in splits for it in _write_split(request, split, out / "data")),
+            key=lambda it: (it.label, it.scene, str(it.track)),
+        )
+        for splits in (training, testing)
+    )
+    sets = {"TRAIN_SET": train, "TEST_SET": test}
+    write_json(
+        out / "partition.json",
+        {name: list(dict.fromkeys(it.label for it in its)) for name, its in sets.items()},
+    )
+    with writing(out / "index.csv") as stream:
+        rows = ((it.scene, it.track, it.subject) for it in test)
+        write_rows(stream, ["scene", "track", "subject"], rows)
+    return f"Wrote {len(train):,} training and {len(test):,} test sequences at tier masks."
+
+
+def _write_split(request: Request, split: str, folder: Path) -> list[_Sequence]:
+    view = windows(
+        request.edition, split, "silhouette", labels=request.labels, workers=request.workers
+    )
+    sequences = []
+    for track in view.tracks:
+        subject = "" if view.scenes.subjects is None else view.subject_of(track)
+        # A subject's id may be any text, but a folder's name may not.
+        label = quote(subject, safe="").replace(".", "%2E") or _UNNAMED
+        path = folder / label / track.scene / str(track.track) / f"{track.track}.pkl"
+        path.parent.mkdir(parents=True)
+        path.write_bytes(pickle.dumps(_PortableArray(_frames(track)), protocol=4))
+        sequences.append(_Sequence(label, track.scene, track.track, subject))
+    return sequences
+
+
+def _frames(track: TrackView) -> Image:
+    """Square frames that show something, and if possible not cut by the picture's side."""
+    samples = np.asarray(track.samples)
+    seen = samples.any(axis=(1, 2))
+    whole = seen & track.facts["in_view"]
+    # OpenGait refuses an empty sequence, so someone who is never seen gets one blank frame.
+    kept = samples[whole if whole.any() else seen] if seen.any() else samples[:1]
+    margin = (samples.shape[1] - samples.shape[2]) // 2
+    return np.asarray(np.pad(kept, [(0, 0), (0, 0), (margin, margin)]), np.uint8)
+
+
+OPENGAIT = Format(_write, ("masks",))

@@ -1,0 +1,39 @@
+"""The export formats, by name."""
+
+from pathlib import Path
+
+from mupeg_bench.edition import EditionName
+from mupeg_bench.executor import open_workers
+from mupeg_bench.exports.format import Request
+from mupeg_bench.exports.hf import HF
+from mupeg_bench.exports.mot import MOT
+from mupeg_bench.exports.mp4 import MP4
+from mupeg_bench.exports.opengait import OPENGAIT
+from mupeg_bench.exports.truth import TRUTH
+from mupeg_bench.files import whole_folder
+from mupeg_eval.errors import InputError
+
+FORMATS = {"truth": TRUTH, "mp4": MP4, "mot": MOT, "opengait": OPENGAIT, "hf": HF}
+
+
+def export(
+    edition: EditionName,
+    split: str,
+    to: str,
+    out: Path,
+    inputs: str | None = None,
+    labels: bool = False,
+    workers: int | None = None,
+) -> str:
+    """Fill `out`, which must be new or empty, and return a line on what it holds."""
+    if to not in FORMATS:
+        raise InputError(f"There is no export to {to!r}. Choose from {', '.join(FORMATS)}.")
+    chosen = FORMATS[to]
+    inputs = inputs or chosen.tiers[0]
+    if inputs not in chosen.tiers:
+        raise InputError(
+            f"An export to {to} cannot be of tier {inputs!r}. Give --inputs "
+            f"{' or '.join(chosen.tiers)}, or leave it out."
+        )
+    with whole_folder(out) as partial, open_workers(workers) as pool:
+        return chosen.write(Request(edition, split, inputs, labels, pool), partial)

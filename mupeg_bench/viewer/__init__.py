@@ -1,0 +1,1 @@
+"""A static page that plays a split's scenes."""

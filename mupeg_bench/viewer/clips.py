@@ -1,0 +1,36 @@
+"""A scene's poster and clip, in forms that browsers show. None plays the stored codec."""
+
+import io
+from pathlib import Path
+
+import av
+
+from mupeg_bench.drawing import write_image
+from mupeg_bench.exports.mp4 import stored_mp4
+from mupeg_bench.store.shard import StoredScene
+from mupeg_eval.files import whole_file
+
+# A quarter of the time of `veryfast`, and about the same size.
+_QUICK = {"qp": "25", "preset": "ultrafast", "g": "50"}
+
+
+def write_poster(folder: Path, scene_and_frame: tuple[StoredScene, int]) -> None:
+    scene, frame = scene_and_frame
+    write_image(folder / f"{scene.id}.jpg", scene.video(frame, frame + 1)[0])
+
+
+def write_clip(folder: Path, scene: StoredScene) -> None:
+    """Frames go from decoder to encoder as they are: a trip through RGB would double the time."""
+    with (
+        av.open(io.BytesIO(stored_mp4(scene)), "r", format="mp4") as source,
+        whole_file(folder / f"{scene.id}.mp4") as draft,
+        av.open(str(draft), "w", format="mp4") as clip,
+    ):
+        stored = source.streams.video[0]
+        stream = clip.add_stream("libx264", stored.average_rate, options=dict(_QUICK))
+        stream.width, stream.height = stored.width, stored.height
+        stored.codec_context.thread_count = stream.codec_context.thread_count = 1
+        for frame in source.decode(stored):
+            frame.pict_type = av.video.frame.PictureType.NONE  # or it would keep every key frame
+            clip.mux(stream.encode(frame))
+        clip.mux(stream.encode())

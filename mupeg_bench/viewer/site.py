@@ -1,0 +1,87 @@
+"""Writes the page, its posters and its clips."""
+
+import sys
+from functools import partial
+from pathlib import Path
+
+from mupeg_bench.drawing import COLOURS
+from mupeg_bench.edition import Edition, EditionName
+from mupeg_bench.executor import open_workers
+from mupeg_bench.fetching import obtain
+from mupeg_bench.files import digest_of
+from mupeg_bench.official import is_simulated
+from mupeg_bench.viewer.clips import write_clip, write_poster
+from mupeg_bench.viewer.records import Record, scene_records
+from mupeg_bench.viewer.verdicts import failures_first
+from mupeg_eval.editions import DEFAULT_SPLIT
+from mupeg_eval.errors import InputError
+from mupeg_eval.files import writing
+from mupeg_eval.outcome import judge
+from mupeg_eval.render.pages import page_in, templates_in
+from mupeg_eval.render.styles import percent
+from mupeg_eval.report import Report
+from mupeg_eval.scoring import Target, make_report
+from mupeg_eval.submission import Bundle, open_bundle, read_submission
+from mupeg_eval.truth import read_truth
+
+
+def write_site(
+    edition: EditionName,
+    split: str | None = None,
+    submission: Path | None = None,
+    inputs: str | None = None,
+    out: Path | None = None,
+    workers: int | None = None,
+) -> Path:
+    """Returns the path of index.html. Clips that an earlier run left in `out` are used again."""
+    if submission is None and inputs is not None:
+        raise InputError("--inputs is a submission's tier. Add --submission, or leave it out.")
+    bundle = None if submission is None else open_bundle(submission, inputs=inputs)
+    split = split or (bundle.method.split if bundle else None) or DEFAULT_SPLIT
+    opened = obtain(edition, [split])
+    stored = {scene.id: scene for scene in opened.scenes(split)}
+    page = page_in(out or Path(f"{opened.name}-{split}"), "mupeg show")
+    records, report = _contents(opened, split, bundle)
+
+    # Named by the shards' content, so that a rebuilt edition never plays old clips.
+    media = (
+        page.parent / f"clips-{digest_of([it.sha256 for it in opened.split(split).shards])[:12]}"
+    )
+    templates = templates_in(Path(__file__).parent)
+    templates.filters["percent"] = percent
+    templates.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
+    html = templates.get_template("page.html").render(
+        edition=opened.name,
+        split=split,
+        simulated=is_simulated(opened.manifest.recipe),
+        report=report,
+        data={"scenes": records, "media": media.name, "colours": COLOURS, "judged": bool(report)},
+    )
+    with writing(page) as stream:
+        stream.write(html)
+
+    def lacking(suffix: str) -> list[Record]:
+        return [it for it in records if not (media / f"{it['id']}{suffix}").exists()]
+
+    posters = [(stored[it["id"]], it["poster"]) for it in lacking(".jpg")]
+    clips = [stored[it["id"]] for it in lacking(".mp4")]
+    with open_workers(workers) as pool:
+        list(pool.map(partial(write_poster, media), posters, "posters"))
+        if clips:
+            print(f"You can open {page} now: its clips fill in from the top.", file=sys.stderr)
+        list(pool.map(partial(write_clip, media), clips, "clips"))
+    return page
+
+
+def _contents(
+    edition: Edition, split: str, bundle: Bundle | None
+) -> tuple[list[Record], Report | None]:
+    subjects = edition.subjects(split) if edition.split(split).truth else {}
+    records = scene_records(edition.scenes(split), subjects)
+    if bundle is None:
+        return records, None
+    truth = read_truth(edition.truth_folder(split))
+    submission = read_submission(bundle, truth)
+    outcome = judge(submission, truth)
+    report = make_report(submission, outcome, Target(truth, edition.name, split))
+    return failures_first(records, submission, outcome, truth), report
