@@ -42,7 +42,7 @@ def import_results(
     found, answers = find_edition(edition), None
     for kind, path in arrays.items():
         table = None if index is None else Path(index)
-        answers = identify_saved(kind, path, table, found.scenes(split), metric)
+        answers = identify_saved(kind, path, table, found, split, metric)
     inputs = inputs or "video"
     scored = "people.csv" if answers else "tracks.csv"
     report = None

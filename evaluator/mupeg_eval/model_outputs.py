@@ -3,7 +3,7 @@
 import io
 import zipfile
 import zlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -13,24 +13,26 @@ from numpy.typing import NDArray
 from mupeg_eval import limits
 from mupeg_eval.arrays import Flags
 from mupeg_eval.columns import Names
+from mupeg_eval.editions import Edition, gallery_for
 from mupeg_eval.embeddings import finite_array
 from mupeg_eval.errors import InputError, quoted
 from mupeg_eval.files import File, check_size
 from mupeg_eval.identification import Identification, identify
 from mupeg_eval.rows import Row, write_rows
 from mupeg_eval.tables import read_table
+from mupeg_eval.truth import read_people
 
-_REQUIRED, _OPTIONAL = ("scene", "track", "subject"), ("start",)
+_REQUIRED, _OPTIONAL = ("scene", "track"), ("start",)
 _UNREADABLE = (ValueError, EOFError, OSError, MemoryError, zipfile.BadZipFile, zlib.error)
 
 
 def identify_saved(
-    kind: str, path: Path, index: Path | None, scenes: Sequence[str], metric: str
+    kind: str, path: Path, index: Path | None, edition: Edition, split: str, metric: str
 ) -> Identification:
-    """`kind` is "embeddings" or "distances". Items in `scenes` are probes, the rest the gallery."""
+    """`kind` is "embeddings" or "distances". The edition says which items are the gallery."""
     arrays = _read_arrays(path, kind)
     table = File.at(index) if index else _index_within(File.at(path).name, arrays)
-    items, is_probe = _read_index(table, Names(scenes))
+    items, is_probe = _read_index(table, edition, split)
     probes = [item for item, probe in zip(items, is_probe, strict=True) if probe]
     gallery = [item for item, probe in zip(items, is_probe, strict=True) if not probe]
     if kind == "distances":
@@ -77,38 +79,35 @@ def _index_within(name: str, arrays: Mapping[str, NDArray[Any]]) -> File:
     if not set(_REQUIRED) <= set(columns) or len(shapes) > 1 or len(shapes.pop()) != 1:
         raise InputError(
             f"{name} does not say what its rows are. Give their table with --index, or save an "
-            f".npz that also has the lists {', '.join(_REQUIRED)}, all of one length."
+            f".npz that also has the lists {' and '.join(_REQUIRED)}, of one length."
         )
     stream = io.StringIO()
     write_rows(stream, columns, zip(*(arrays[column] for column in columns), strict=True))
     return File.holding(f"{name} (line 2 is the first item)", stream.getvalue().encode())
 
 
-def _read_index(file: File, scenes: Names) -> tuple[list[Row], Flags]:
-    """A probe's `subject` is never read, so a table with labels gives nothing away."""
+def _read_index(file: File, edition: Edition, split: str) -> tuple[list[Row], Flags]:
+    """Subjects come from the edition, so no label of a probe can slip into the gallery."""
+    probes, gallery = edition.scenes(split), gallery_for(split)
+    if split == gallery:
+        raise InputError(f"{split} is what probes are compared with. Give a split of probes.")
+    subject_of = {it.scene: it.subject for it in read_people(edition.truth_folder(gallery))}
+    known = [*probes, *subject_of]
     table = read_table(file, _REQUIRED, _OPTIONAL, numeric=("track", "start"))
-    scene, subject = table.text("scene", required=True), table.text("subject")
-    position = np.array([scenes.index(it) for it in scene])
-    is_probe = position >= 0
+    position = table.ids("scene", Names(known))
     track = table.whole("track", limits.TRACK).tolist()
     start = table.whole("start", limits.FRAME, required=False).tolist()
-    if not is_probe.any():
-        raise InputError(
-            f"{file.name} has no scene of the split being scored, such as "
-            f"{quoted(scenes.names[0])}. Give the --edition and --split that the model ran on."
-        )
-    table.refuse(
-        ~is_probe & np.array([not it for it in subject]),
-        lambda row: (
-            f"scene {quoted(scene[row])} is not in the split being scored, and has no subject. "
-            "Mend a probe's scene, or give a gallery item its subject."
-        ),
-    )
     table.faults.raise_any()
+    is_probe = position < len(probes)
+    if is_probe.all() or not is_probe.any():
+        raise InputError(
+            f"{file.name} has no scene of {gallery if is_probe.any() else split}. Run the model "
+            f"on both {gallery} and {split}, and list them together."
+        )
+    scenes = [known[at] for at in position.tolist()]
     items: list[Row] = [
-        {"scene": scenes.names[at], "track": number, "start": first if first >= 0 else None}
-        if at >= 0
-        else {"scene": name, "track": number, "subject": who}
-        for at, name, number, first, who in zip(position, scene, track, start, subject, strict=True)
+        {"scene": scene, "track": number, "start": first if first >= 0 else None}
+        | {"subject": subject_of.get(scene)}
+        for scene, number, first in zip(scenes, track, start, strict=True)
     ]
     return items, is_probe

@@ -78,7 +78,8 @@ def import_results(
         Path | None, typer.Option(help="An .npy or .npz: the index's probes by its gallery items.")
     ] = None,
     index: Annotated[
-        Path | None, typer.Option(help="A table of scene, track, subject and, for windows, start.")
+        Path | None,
+        typer.Option(help="A table of each item's scene, track and, for windows, start."),
     ] = None,
     metric: Annotated[str, typer.Option(help="euclidean or cosine.")] = "euclidean",
     inputs: Annotated[

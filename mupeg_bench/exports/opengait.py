@@ -26,7 +26,7 @@ class _Sequence:
     label: str
     scene: str
     track: int
-    subject: str
+    split: str
 
 
 @dataclass(frozen=True)
@@ -62,8 +62,8 @@ def _write(request: Request, out: Path) -> str:
         {name: list(dict.fromkeys(it.label for it in its)) for name, its in sets.items()},
     )
     with writing(out / "index.csv") as stream:
-        rows = ((it.scene, it.track, it.subject) for it in test)
-        write_rows(stream, ["scene", "track", "subject"], rows)
+        rows = ((it.scene, it.track, it.split) for it in test)
+        write_rows(stream, ["scene", "track", "split"], rows)
     return f"Wrote {len(train):,} training and {len(test):,} test sequences at tier masks."
 
 
@@ -79,7 +79,7 @@ def _write_split(request: Request, split: str, folder: Path) -> list[_Sequence]:
         path = folder / label / track.scene / str(track.track) / f"{track.track}.pkl"
         path.parent.mkdir(parents=True)
         path.write_bytes(pickle.dumps(_PortableArray(_frames(track)), protocol=4))
-        sequences.append(_Sequence(label, track.scene, track.track, subject))
+        sequences.append(_Sequence(label, track.scene, track.track, split))
     return sequences
 
 

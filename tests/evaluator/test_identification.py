@@ -27,6 +27,8 @@ def toy(tmp_path):
     people = [person(it["scene"], it["track"], SUBJECTS[at]) for at, it in enumerate(PROBES)]
     boxes = BOXES + walk("c", 1, range(30))
     write_truth(tmp_path / "toy/truth/pair", SUBJECTS, [*people, person("c", 1, "078")], boxes)
+    enrolled = [person(it["scene"], 1, it["subject"]) for it in GALLERY]
+    write_truth(tmp_path / "toy/truth/gallery", SUBJECTS, enrolled, None)
     manifest = {"format": 1, "edition": "toy", "splits": {"pair": {}}}
     (tmp_path / "toy/manifest.json").write_text(json.dumps(manifest))
     return tmp_path / "toy"
@@ -154,8 +156,9 @@ class Trap:
         ("--embeddings d.npy --index index.csv --inputs masks", "3 embeddings, but index.csv has"),
         ("--distances d.npy --inputs masks", "does not say what its rows are"),
         ("--distances d.npy --index index.csv", "the tier is not stated"),
-        ("--distances d.npy --index typo.csv --inputs masks", "line 4: scene 'bb' is not in"),
-        ("--distances d.npy --index stranger.csv --inputs masks", "unknown subject '099'"),
+        ("--distances d.npy --index typo.csv --inputs masks", "line 4: unknown scene 'bb'"),
+        ("--distances d.npy --index stray.csv --inputs masks", "unknown track 7"),
+        ("--distances d.npy --index probes.csv --inputs masks", "no scene of gallery"),
         ("--tracks toy/truth/pair", "truth folder"),
         ("", "give --embeddings"),
     ],
@@ -163,8 +166,9 @@ class Trap:
 def test_a_refused_import_writes_nothing(toy, tmp_path, mupeg, monkeypatch, given, cause):
     monkeypatch.chdir(tmp_path)
     write_index(index := tmp_path / "index.csv")
-    (tmp_path / "typo.csv").write_text(index.read_text().replace("b,1,077", "bb,1,"))
-    (tmp_path / "stranger.csv").write_text(index.read_text().replace("078", "099"))
+    (tmp_path / "typo.csv").write_text(index.read_text().replace("b,1,077", "bb,1,077"))
+    (tmp_path / "stray.csv").write_text(index.read_text().replace("b,1", "b,7"))
+    (tmp_path / "probes.csv").write_text(index.read_text().partition("g0")[0])
     np.save("d.npy", DISTANCES)
     np.savez("trap.npz", embeddings=np.array([Trap()]))
     (tmp_path / "trap.pkl").write_bytes(pickle.dumps(Trap()))
