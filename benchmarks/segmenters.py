@@ -2,8 +2,8 @@
 
     python benchmarks/segmenters.py DATA [--segmenter NAME ...] [--weights FILE] [--sheets DIR]
 
-DATA holds the folders `kth` and `tud-campus`. The comparison with DETR needs `transformers` and
-`timm`; its boxes are kept in the cache folder, since finding them takes minutes.
+DATA holds the folders `kth` and `tud-campus`. DETR's boxes are kept in the cache folder, since
+finding them takes minutes.
 """
 
 import argparse
@@ -16,6 +16,7 @@ import cv2
 import numpy as np
 from tabulate import tabulate
 
+from mupeg_baselines.mupeg.detectors import detr_people
 from mupeg_bench import video
 from mupeg_bench.background import estimate_backdrop
 from mupeg_bench.compose import Composite, Layer
@@ -31,7 +32,6 @@ from mupeg_builders.simulator import SCENARIOS, render_walk
 from mupeg_builders.sources.registry import open_source
 from mupeg_eval.tracks import iou
 
-DETR = "facebook/detr-resnet-50"
 SIZE = (320, 240)
 FRAMES_A_PASS = (0.42, 0.58)
 
@@ -96,7 +96,6 @@ class Detr:
     def __init__(self):
         self.path = home() / "detr-kth.json"
         self.boxes = json.loads(self.path.read_text()) if self.path.exists() else {}
-        self.model = self.processor = None
 
     def person(self, key, frame):
         """Left, top, width and height, or None."""
@@ -105,22 +104,11 @@ class Detr:
             write_json(self.path, self.boxes)
         return self.boxes[key]
 
-    def _detect(self, frame):
-        """With the model's own preprocessing, which enlarges the frame to 800 rows."""
-        import torch
-        from transformers import AutoImageProcessor, AutoModelForObjectDetection
-
-        if self.model is None:
-            self.processor = AutoImageProcessor.from_pretrained(DETR)
-            self.model = AutoModelForObjectDetection.from_pretrained(DETR)
-        with torch.inference_mode():
-            outputs = self.model(**self.processor(frame.copy(), return_tensors="pt"))
-        (found,) = self.processor.post_process_object_detection(outputs, 0.9, [frame.shape[:2]])
-        scores = found["scores"] * (found["labels"] == self.model.config.label2id["person"])
-        if not scores.any():
-            return None
-        left, top, right, bottom = found["boxes"][scores.argmax()].tolist()
-        return [left, top, right - left, bottom - top]
+    @staticmethod
+    def _detect(frame):
+        for left, top, right, bottom in detr_people(frame, 0.9).tolist():
+            return [left, top, right - left, bottom - top]
+        return None
 
 
 def on_kth(data, segmenter, sheets, roles):

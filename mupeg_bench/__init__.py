@@ -5,15 +5,21 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from mupeg_bench.batching import collate
+    from mupeg_bench.endless import TrainingScenes
+    from mupeg_bench.exports.hf import to_hf
     from mupeg_bench.fetching import fetch
+    from mupeg_bench.sampling import SubjectSampler
     from mupeg_bench.scenes import load
     from mupeg_bench.views.dataset import windows
 
-__all__ = ["collate", "fetch", "load", "windows"]
+__all__ = ["SubjectSampler", "TrainingScenes", "collate", "fetch", "load", "to_hf", "windows"]
 _MODULES = {
+    "SubjectSampler": "sampling",
+    "TrainingScenes": "endless",
     "collate": "batching",
     "fetch": "fetching",
     "load": "scenes",
+    "to_hf": "exports.hf",
     "windows": "views.dataset",
 }
 

@@ -69,12 +69,15 @@ class Workers:
 
 @contextmanager
 def open_workers(
-    count: int | None = None, scheduler: str | None = None, shared: Sequence[Path] = ()
+    count: int | Workers | None = None, scheduler: str | None = None, shared: Sequence[Path] = ()
 ) -> Iterator[Workers]:
     """`count` local processes (by default one a core), or the Dask cluster at `scheduler`.
 
     A cluster's workers must all see the `shared` paths.
     """
+    if isinstance(count, Workers):  # already open
+        yield count
+        return
     if scheduler is not None:
         with _cluster(scheduler, shared) as workers:
             yield workers

@@ -49,6 +49,14 @@ class Baseline:
     tracks_gallery: bool = True  # so that both have the same faults; else it uses the true tracks
     training: Callable[[EditionName], str] | str = "none"  # on what; it may depend on the edition
     tolerance: float = 0.01  # video bytes can differ between machines, and turn a close call
+    trains: str | None = None  # the family whose weights do not ship, and are trained on first use
+
+    @property
+    def inputs(self) -> str:
+        return "video" if self.tracker else self.recogniser.view.inputs
+
+    def trained_on(self, edition: EditionName) -> str:
+        return self.training if isinstance(self.training, str) else self.training(edition)
 
 
 def gallery_walks(enrolled: Windows) -> list[TrackView]:

@@ -1,5 +1,6 @@
 """Baselines by name. A new one is one file and one line here."""
 
+from inspect import signature
 from pkgutil import resolve_name
 
 from mupeg_baselines.baseline import Baseline
@@ -10,6 +11,12 @@ BASELINES = {
     "gei-reconstructed": "mupeg_baselines.gei_reconstructed:BASELINE",
     "boxes-only": "mupeg_baselines.boxes_only:BASELINE",
     "colour": "mupeg_baselines.colour:BASELINE",
+    "crowdgait": "mupeg_baselines.crowdgait.baselines:crowdgait",
+    "crowdgait-masks": "mupeg_baselines.crowdgait.baselines:crowdgait_masks",
+    "mupeg-l2": "mupeg_baselines.mupeg.baselines:L2",
+    "mupeg-l2-crop": "mupeg_baselines.mupeg.baselines:L2_CROP",
+    "mupeg-true": "mupeg_baselines.mupeg.baselines:TRUE",
+    "mupeg-true-crop": "mupeg_baselines.mupeg.baselines:TRUE_CROP",
     "hofmann-gei": "mupeg_baselines.hofmann.baselines:HOFMANN_GEI",
     "hofmann-colour": "mupeg_baselines.hofmann.baselines:HOFMANN_COLOUR",
     "blob-gei": "mupeg_baselines.hofmann.baselines:BLOB_GEI",
@@ -18,8 +25,14 @@ BASELINES = {
 }
 
 
-def find_baseline(name: str) -> Baseline:
+def find_baseline(name: str, **choices: object) -> Baseline:
+    """A line of the registry names a baseline, or a function from its choices to one."""
     if name not in BASELINES:
         raise InputError(f"There is no baseline {name!r}. Choose from {', '.join(BASELINES)}.")
-    baseline: Baseline = resolve_name(BASELINES[name])
+    declared = resolve_name(BASELINES[name])
+    made = {key: value for key, value in choices.items() if value is not None}
+    offered = signature(declared).parameters if callable(declared) else {}
+    if unknown := [key for key in made if key not in offered]:
+        raise InputError(f"{name} has no {unknown[0]} to choose. Leave out --{unknown[0]}.")
+    baseline: Baseline = declared(**made) if callable(declared) else declared
     return baseline

@@ -7,8 +7,10 @@ from pathlib import Path
 
 from tabulate import tabulate
 
+from mupeg_baselines.baseline import Baseline
 from mupeg_baselines.registry import find_baseline
 from mupeg_baselines.run import gallery_for, run_baseline
+from mupeg_baselines.train import FAMILIES, lacks_training, weights_folder
 from mupeg_bench.edition import EditionName, open_edition
 from mupeg_bench.fetching import obtain
 from mupeg_bench.official import is_official
@@ -18,8 +20,6 @@ from mupeg_eval.editions import bundled_editions, bundled_folder
 from mupeg_eval.errors import InputError
 from mupeg_eval.report import Report
 
-# Video bytes and model-labelled masks can differ between machines, and turn a close call.
-TOLERANCE = 0.01
 _LEVELS = ("subject", "group", "located", "window")
 
 
@@ -82,28 +82,43 @@ def reproduce(
     if not is_official(opened.manifest):
         raise InputError(f"{edition} has another seed or recipe. Build {known} with the defaults.")
     frames = opened.split(split).frames + opened.split(gallery_for(split)).frames
-    seconds = sum(1 + frames / find_baseline(str(it.name)).frames_a_second for it in chosen)
-    rough = f"{seconds / 60:.0f} minutes" if seconds > 120 else f"{seconds:.0f} seconds"
-    print(f"This takes roughly {rough} on one core, or less with cached views.", file=sys.stderr)
+    baselines = [find_baseline(str(it.name)) for it in chosen]
+    print(_forecast(baselines, frames, opened.folder), file=sys.stderr)
     checks = []
-    for bundled in chosen:
+    for bundled, baseline in zip(chosen, baselines, strict=True):
         with tempfile.TemporaryDirectory() as out:
-            run_baseline(str(bundled.name), opened.folder, split, Path(out), workers, scheduler)
-            checks += compare_scores(bundled, evaluate(out, edition=known, split=split))
+            run_baseline(baseline.name, opened.folder, split, Path(out), workers, scheduler)
+            now = evaluate(out, edition=known, split=split)
+        checks += compare_scores(bundled, now, baseline.tolerance)
     return Reproduction(checks)
 
 
-def compare_scores(bundled: Report, now: Report) -> list[Check]:
-    """Each score may move by a point, or by one item where that is more."""
+def _forecast(baselines: list[Baseline], frames: int, edition: Path) -> str:
+    seconds = sum(1 + frames / it.frames_a_second for it in baselines)
+    rough = f"{seconds / 60:.0f} minutes" if seconds > 120 else f"{seconds:.0f} seconds"
+    families = {it.trains for it in baselines if it.trains}
+    hours = sum(
+        FAMILIES[it].hours for it in families if lacks_training(it, weights_folder(it, edition))
+    )
+    training = (
+        f" Training comes first: {hours:g} hours on two cores, or minutes on a GPU."
+        if hours
+        else ""
+    )
+    return f"This takes roughly {rough} on one core, or less with cached views.{training}"
+
+
+def compare_scores(bundled: Report, now: Report, tolerance: float) -> list[Check]:
+    """Each score may move by `tolerance`, or by one item where that is more."""
     where, checks = (str(bundled.name), str(bundled.split)), []
     for level in _LEVELS:
         before, after = getattr(bundled, level), getattr(now, level)
         if before is not None and before.total:
-            allowed = max(TOLERANCE, 1 / before.total)
+            allowed = max(tolerance, 1 / before.total)
             checks.append(
                 Check(*where, level, before.accuracy, after.accuracy if after else 0, allowed)
             )
     if bundled.tracking is not None:
         hota = now.tracking.hota if now.tracking else 0
-        checks.append(Check(*where, "HOTA", bundled.tracking.hota, hota, TOLERANCE))
+        checks.append(Check(*where, "HOTA", bundled.tracking.hota, hota, tolerance))
     return checks

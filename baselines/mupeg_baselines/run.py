@@ -23,20 +23,21 @@ def run_baseline(
     workers: int | None = None,
     scheduler: str | None = None,
     tracks: Path | None = None,
+    **choices: object,
 ) -> None:
     """`tracks` are a user's own, for the baseline's recogniser to name."""
-    baseline = find_baseline(name)
+    baseline = find_baseline(name, **choices)
     gallery, view = gallery_for(split), baseline.recogniser.view
     opened = obtain(edition, [gallery, split])
     stored = opened.split(split)
     if stored.role == "train":
         raise InputError("Training subjects are not in the gallery. Choose a split of probes.")
+    training = baseline.trained_on(opened.folder)
     gallery_tracks = baseline.tracker if baseline.tracks_gallery else None
     with open_workers(workers, scheduler, [opened.folder]) as pool:
         job = Job(opened.folder, gallery, split, pool, tracks or baseline.tracker, gallery_tracks)
         probes = job.probes(view)
         predictions = baseline.recogniser(job, probes)
-    training = baseline.training
     write_submission(
         out,
         predictions,
@@ -46,6 +47,6 @@ def run_baseline(
         edition=opened.name,
         split=split,
         digest=stored.digest,
-        training=training if isinstance(training, str) else training(opened.folder),
+        training=training,
         baseline=True if tracks is None else None,
     )

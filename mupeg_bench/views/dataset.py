@@ -159,7 +159,5 @@ def windows(
             "tracker's. Leave out labels=True or tracks=."
         )
     choices = tracker, tracks is not None if partial is None else partial, cache or view.cached
-    if isinstance(workers, Workers):
-        return Windows(scenes, view, *choices, workers)
     with open_workers(workers) as pool:
         return Windows(scenes, view, *choices, pool)

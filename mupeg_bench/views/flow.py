@@ -1,6 +1,7 @@
 """The MuPeG paper's input: 25 maps of Farnebäck's optical flow, 60×60 round the person."""
 
 from itertools import pairwise
+from typing import Any
 
 import cv2
 import numpy as np
@@ -55,11 +56,16 @@ def window_left(track: TrackView, start: int) -> int:
     return int(left + (width - SIDE) // 2)
 
 
+def copy_window(maps: Any, left: int, top: int, stack: Any) -> None:
+    """Fill a blank 60×60 `stack` from `maps`, which it may overhang. Arrays or tensors."""
+    seen = maps[..., max(top, 0) : top + SIDE, max(left, 0) : left + SIDE]
+    (frames, _, height, width), row, column = seen.shape, max(-top, 0), max(-left, 0)
+    stack[:frames, :, row : row + height, column : column + width] = seen
+
+
 def _stack(track: TrackView, start: int) -> NDArray[np.float32]:
-    left, maps = window_left(track, start), track.samples[start : start + WINDOW_FRAMES]
-    seen = maps[..., max(left, 0) : left + SIDE]
     stack = np.zeros((WINDOW_FRAMES, 2, SIDE, SIDE), np.float32)
-    stack[: len(maps), ..., max(-left, 0) :][..., : seen.shape[-1]] = seen
+    copy_window(track.samples[start : start + WINDOW_FRAMES], window_left(track, start), 0, stack)
     stack *= np.float32(UNIT)
     return stack.reshape(-1, SIDE, SIDE)
 

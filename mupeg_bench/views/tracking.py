@@ -67,7 +67,7 @@ def box_rows(scene: str, found: Arrays) -> Iterator[dict[str, object]]:
 
 
 def find_tracker(tracks: Any, scenes: Scenes, with_masks: bool) -> Step:
-    """`tracks` is a tracker, a bundled one's name, or tracks in any form that the evaluator reads."""
+    """`tracks` is a tracker, a bundled one's name, or tracks as a user has them."""
     if isinstance(tracks, Step):
         return tracks
     for bundled in entry_points(group="mupeg_bench.trackers"):

@@ -10,31 +10,25 @@ from mupeg_bench.extras import require
 from mupeg_bench.mask_cleaning import main_figure
 from mupeg_bench.patch import Frames, Image, Patch, crop_mask
 from mupeg_builders.segmenters.registry import Segmenter
-from mupeg_eval.errors import InputError
 
 
 def load(weights: Path | None) -> Segmenter:
     """With the weights in a safetensors file, or else those from torchvision's hub."""
     require("torch", "torch", "torchvision", "safetensors")
-    import torch
     from torchvision.models.segmentation import DeepLabV3_ResNet50_Weights, deeplabv3_resnet50
 
-    from mupeg_bench.person_masks.network import load_weights
+    from mupeg_bench.learning.networks import best_device, downloading, load_weights
 
     published = DeepLabV3_ResNet50_Weights.COCO_WITH_VOC_LABELS_V1
     if weights is not None:
         network = deeplabv3_resnet50(weights=None, weights_backbone=None, aux_loss=True)
         load_weights(network, weights)
     else:
-        try:
+        mend = "Save them as safetensors on a machine that can, and give the file with --weights."
+        with downloading("DeepLabV3", mend):
             network = deeplabv3_resnet50(weights=published)
-        except OSError as error:
-            raise InputError(
-                f"DeepLabV3's weights could not be downloaded ({error}). Save them as safetensors "
-                "on a machine that can, and give the file with --weights."
-            ) from error
     network.aux_classifier = None
-    network.eval().to("cuda" if torch.cuda.is_available() else "cpu")
+    network.eval().to(best_device())
     person = published.meta["categories"].index("person")
     return partial(_segment, network, published.transforms(), person)
 

@@ -6,6 +6,9 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
+from tqdm import trange
+
+from mupeg_bench.patch import Image
 
 Picture = NDArray[Any]  # float32 RGB from 0 to 255
 
@@ -61,3 +64,10 @@ def _add_shape(rng: Generator, picture: Picture) -> None:
     else:
         region = picture[y : y + height, x : x + width]
         region[:] = surface(rng, *region.shape[:2]) if kind == 2 else paint
+
+
+def draw_backgrounds(count: int, side: int = 192) -> list[Image]:
+    return [
+        background(np.random.default_rng([0, number]), side).astype(np.uint8)
+        for number in trange(count, desc="backgrounds")
+    ]
