@@ -36,5 +36,5 @@ def _cut(scene: Scene) -> list[TrackView]:
     return tracks
 
 
-_HISTOGRAM = View("histogram", "masks", _cut)
-BASELINE = Baseline("colour", NearestTemplate(_HISTOGRAM), frames_a_second=2500)
+HISTOGRAM = View("histogram", "masks", _cut)
+BASELINE = Baseline("colour", NearestTemplate(HISTOGRAM), frames_a_second=2500)

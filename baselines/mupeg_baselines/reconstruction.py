@@ -1,6 +1,6 @@
 """Mends occluded silhouettes from another gait cycle (Hofmann, Wolf and Rigoll, 2011, section 3).
 
-Each function takes one person's aligned silhouettes: (frames, height, width), in any grey scale.
+The functions take one person's aligned silhouettes: (frames, height, width), in any grey scale.
 """
 
 from typing import Any
@@ -21,7 +21,11 @@ _SEARCH = 0.12  # of a period, each way
 
 def find_occlusions(silhouettes: Silhouettes, threshold: float = SURELY_OCCLUDED) -> Mask:
     """Frames under `threshold` of the median area, widened until the area has recovered."""
-    area = _checked(silhouettes).sum(axis=(1, 2), dtype=np.float64)
+    return occluded_by_area(_checked(silhouettes).sum(axis=(1, 2), dtype=np.float64), threshold)
+
+
+def occluded_by_area(area: NDArray[np.float64], threshold: float = SURELY_OCCLUDED) -> Mask:
+    """As `find_occlusions`, given only each silhouette's area."""
     median = np.median(area)
     low = area <= RECOVERED * median
     run = np.cumsum(~low)
@@ -52,11 +56,18 @@ def reconstruct(
     silhouettes: Silhouettes, fps: float = 25.0, threshold: float = SURELY_OCCLUDED
 ) -> Silhouettes:
     """A copy in which occluded frames are replaced, wherever another cycle shows them clearly."""
-    occluded, mended = find_occlusions(silhouettes, threshold), silhouettes.copy()
+    return silhouettes[reconstruction_frames(silhouettes, fps, threshold)]
+
+
+def reconstruction_frames(
+    silhouettes: Silhouettes, fps: float = 25.0, threshold: float = SURELY_OCCLUDED
+) -> NDArray[np.intp]:
+    """The frame that replaces each frame: itself, if it is clear or no other cycle shows it."""
+    occluded, times = find_occlusions(silhouettes, threshold), np.arange(len(silhouettes))
     period = gait_period(silhouettes, fps, occluded) if occluded.any() else None
     if period is None:
-        return mended
-    likeness, times = _likeness(silhouettes), np.arange(len(silhouettes))
+        return times
+    likeness = _likeness(silhouettes)
     source = np.where(occluded, -1, times)
     # Forwards from the last clear frame; then backwards, for an occlusion at the very start.
     for way in (1, -1):
@@ -76,8 +87,7 @@ def reconstruct(
                 if 0 <= anchor - way < len(times) and source[anchor - way] >= 0:
                     match += likeness[source[anchor - way], (candidates - way) % len(times)]
                 source[frame] = candidates[match.argmax()] + way
-    mended[source >= 0] = silhouettes[source[source >= 0]]
-    return mended
+    return np.where(source >= 0, source, times)
 
 
 def _checked(silhouettes: Silhouettes) -> Silhouettes:
