@@ -3,9 +3,16 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
+import cv2
+import numpy as np
+
 from mupeg_bench.patch import Image
+from mupeg_bench.recordings import frame_rate, read_frames
 from mupeg_bench.scenes import Scene
 from mupeg_bench.store.shard import SceneHeader, StoredScene
+from mupeg_eval.errors import InputError
+
+MAX_FRAMES, MAX_HEIGHT = 1800, 480
 
 
 @dataclass(frozen=True)
@@ -25,3 +32,19 @@ class _InMemory(StoredScene):
 def clip_scene(name: str, frames: Image, fps: float, people: int = 0) -> Scene:
     """A scene at tier `video`. With `people` at 0, their number is not known."""
     return Scene(_InMemory(Path(), name, frames, fps, people), "video")
+
+
+def read_clip(path: Path, fps: float = 25, people: int = 0) -> tuple[Scene, tuple[float, float]]:
+    """A video or a folder of frames; and by how much its width and height were divided."""
+    if not path.exists():
+        raise InputError(f"{path} does not exist. Give a video file, or a folder of frames.")
+    frames: list[Image] = []
+    for frame in read_frames(path):
+        if len(frames) == MAX_FRAMES:
+            raise InputError(f"{path} has more than {MAX_FRAMES:,} frames. Cut it into parts.")
+        # Even sides, as the codecs need.
+        scale = min(1, MAX_HEIGHT / len(frame), 3 * MAX_HEIGHT / frame.shape[1])
+        width, height = (max(2, round(side * scale / 2) * 2) for side in frame.shape[1::-1])
+        frames.append(np.asarray(cv2.resize(frame, (width, height), interpolation=cv2.INTER_AREA)))
+    scene = clip_scene("clip", np.stack(frames), frame_rate(path) or fps, people)
+    return scene, (frame.shape[1] / width, len(frame) / height)

@@ -20,6 +20,7 @@ COLOURS: Sequence[Colour] = [
     (213, 94, 0),
 ]
 _FONT, _FONT_SCALE, _LINE = cv2.FONT_HERSHEY_SIMPLEX, 0.42, 16
+_LEAST_WIDTH = 480
 
 
 def tint(image: Image, mask: Patch, colour: Colour) -> None:
@@ -35,6 +36,23 @@ def label(image: Image, text: str, left: int, top: int, colour: Colour = (255, 2
     top = max(0, min(top, image.shape[0] - _LINE))
     cv2.rectangle(image, (left, top, width, _LINE), colour, cv2.FILLED)
     cv2.putText(image, text, (left + 3, top + 12), _FONT, _FONT_SCALE, (0, 0, 0), 1, cv2.LINE_AA)
+
+
+def annotated(frame: Image, people: Sequence[tuple[int, str, Patch, Sequence[int]]]) -> Image:
+    """Each person is a number that picks their colour, a name, a mask and a box."""
+    zoom, frame = -(-_LEAST_WIDTH // frame.shape[1]), frame.copy()
+    for number, _, mask, _ in people:
+        tint(frame, mask, COLOURS[number % len(COLOURS)])
+    image = np.ascontiguousarray(frame.repeat(zoom, axis=0).repeat(zoom, axis=1))
+    for number, name, _, box in people:
+        (left, top, width, height), colour = (
+            (zoom * it for it in box),
+            COLOURS[number % len(COLOURS)],
+        )
+        cv2.rectangle(image, (left, top, width, height), colour)
+        # Above and below in turn, so that people who overlap keep both labels.
+        label(image, name, left, top + height if number % 2 else top - _LINE, colour)
+    return image
 
 
 def contact_sheet(tiles: Sequence[Image], columns: int) -> Image:

@@ -13,7 +13,7 @@ from mupeg_bench.edition import EditionName
 from mupeg_bench.extras import require
 from mupeg_bench.fetching import obtain
 from mupeg_bench.footage import Footage
-from mupeg_bench.patch import NOBODY, Patch
+from mupeg_bench.patch import NOBODY, Patch, full_frames
 from mupeg_bench.store.shard import StoredScene
 from mupeg_eval.errors import InputError
 from mupeg_eval.tracks import WINDOW_FRAMES, intersection_and_areas, share
@@ -83,10 +83,7 @@ class TrainingScenes(IterableDataset[dict[str, Any]]):
             layers.append(layer)
             placed.append(boxes)
         scene = Composite(layers, self._order)
-        masks = np.zeros((self._people, self._frames, *scene.size[::-1]), np.bool_)
-        for person, visible in enumerate(scene.visible):
-            for frame, mask in enumerate(visible):
-                masks[person, frame][mask.region] = mask.data
+        visible = [dict(enumerate(masks)) for masks in scene.visible]
         boxes = np.array([[mask.box for mask in full] for full in scene.full], np.int32)
         return {
             "scene": f"endless-{self._seed}-{index}",
@@ -94,7 +91,7 @@ class TrainingScenes(IterableDataset[dict[str, Any]]):
             "video": np.stack(list(scene.frames())),
             "tracks": np.arange(1, self._people + 1),
             "present": boxes[..., 2] > 0,
-            "masks": masks,
+            "masks": full_frames(visible, (self._frames, *scene.size[::-1])),
             "boxes": boxes,
             "subjects": subjects,
         }

@@ -1,6 +1,6 @@
 """A rectangle of a frame. People are small beside their frames, so masks are kept cut to size."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import cv2
@@ -62,3 +62,12 @@ def crop_mask(mask: Mask, left: int = 0, top: int = 0) -> Patch:
     if not width:
         return NOBODY
     return Patch(left + x, top + y, mask[y : y + height, x : x + width].copy())
+
+
+def full_frames(people: Collection[Mapping[int, Patch]], shape: tuple[int, int, int]) -> Mask:
+    """Each person's masks by frame, as one array of (people, frames, height, width)."""
+    array = np.zeros((len(people), *shape), np.bool_)
+    for frames, masks in zip(array, people, strict=True):
+        for frame, mask in masks.items():
+            frames[frame][mask.region] = mask.data
+    return array

@@ -14,6 +14,7 @@ from mupeg_bench.patch import Image
 from mupeg_eval.errors import InputError
 
 IMAGE_SUFFIXES = {".png", ".jpg", ".jpeg", ".bmp", ".tif", ".tiff", ".pgm", ".ppm", ".webp"}
+VIDEO_SUFFIXES = {".mp4", ".m4v", ".mov", ".avi", ".mkv", ".webm", ".mpg", ".mpeg", ".mts", ".wmv"}
 MAX_PIXELS = 4096 * 2160
 # Before version 19, which needs Python 3.12, PyAV refuses tags that are not UTF-8 unless told.
 _ANY_TAGS: dict[str, Any] = (

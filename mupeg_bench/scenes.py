@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from mupeg_bench.edition import Edition, EditionName
 from mupeg_bench.fetching import obtain
-from mupeg_bench.patch import Image, Patch, crop_mask
+from mupeg_bench.patch import Image, Patch, crop_mask, full_frames
 from mupeg_bench.store.shard import SceneHeader, StoredScene
 from mupeg_eval.errors import InputError
 from mupeg_eval.method import TIERS
@@ -66,23 +66,24 @@ class Scene:
         self._allow("boxes")
         return self._stored.tracks()
 
-    def as_item(self) -> dict[str, Any]:
-        item: dict[str, Any] = {"scene": self.id, "people": self.people, "video": self.video()}
+    def mp4(self) -> bytes:
+        """The video as it is stored: encoding it again would change the benchmark's pixels."""
+        return self._stored.mp4()
+
+    def outline(self) -> dict[str, NDArray[Any]]:
+        """What the tier gives that needs no decoding: `tracks`, `present` and `boxes`."""
         if self.inputs == "video":
-            return item
-        tracks = item["tracks"] = np.array(self._header.tracks)
-        present = item["present"] = np.zeros((self.people, self.shape[0]), np.bool_)
+            return {}
+        tracks, rows = np.array(self._header.tracks), self._stored.tracks()
+        boxes = np.zeros((self.people, self.shape[0], 4), np.int32)
+        boxes[np.searchsorted(tracks, rows[:, 1]), rows[:, 0]] = rows[:, 2:]
+        outline = {"tracks": tracks, "present": boxes[..., 2] > 0}
+        return outline | {"boxes": boxes} if self.inputs == "boxes" else outline
+
+    def as_item(self) -> dict[str, Any]:
+        item = {"scene": self.id, "people": self.people, "video": self.video(), **self.outline()}
         if self.inputs == "masks":
-            item["masks"] = np.zeros((self.people, *self.shape), np.bool_)
-            for person, masks in enumerate(self._stored.masks("visible").values()):
-                for frame, mask in masks.items():
-                    present[person, frame] = True
-                    item["masks"][person, frame][mask.region] = mask.data
-        else:
-            rows = self.boxes()
-            where = np.searchsorted(tracks, rows[:, 1]), rows[:, 0]
-            item["boxes"] = np.zeros((*present.shape, 4), np.int32)
-            present[where], item["boxes"][where] = True, rows[:, 2:]
+            item["masks"] = full_frames(self._stored.masks("visible").values(), self.shape)
         return item
 
     def _allow(self, tier: str) -> None:

@@ -3,11 +3,10 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-import cv2
 import numpy as np
 
 from mupeg_bench import video
-from mupeg_bench.drawing import COLOURS, contact_sheet, label, tint, write_image
+from mupeg_bench.drawing import annotated, contact_sheet, label, write_image
 from mupeg_bench.edition import EditionName, edition_folder
 from mupeg_bench.fetching import obtain
 from mupeg_bench.patch import Image
@@ -16,7 +15,7 @@ from mupeg_bench.store.shard import StoredScene
 from mupeg_eval.errors import InputError
 from mupeg_eval.files import whole_file
 
-_SHEET_FRAMES, _SHEET_COLUMNS, _LEAST_WIDTH = 12, 4, 480
+_SHEET_FRAMES, _SHEET_COLUMNS = 12, 4
 
 
 def show(edition: EditionName, scene: str, split: str | None, out: Path) -> list[Path]:
@@ -57,22 +56,14 @@ def _find(scenes: Sequence[StoredScene], wanted: str, split: str) -> StoredScene
 
 def _annotate(stored: StoredScene, names: dict[int, str]) -> list[Image]:
     header, masks = stored.header(), stored.masks("visible")
-    zoom = -(-_LEAST_WIDTH // header.width)
     frames = []
     for index, frame in enumerate(stored.video()):
         people = [
-            (names[track], COLOURS[person % len(COLOURS)], masks[track][index])
+            (person, names[track], mask, mask.box)
             for person, track in enumerate(header.tracks)
-            if index in masks[track]
+            if (mask := masks[track].get(index))
         ]
-        for _, colour, mask in people:
-            tint(frame, mask, colour)
-        image = np.ascontiguousarray(frame.repeat(zoom, axis=0).repeat(zoom, axis=1))
-        for person, (name, colour, mask) in enumerate(people):
-            left, top, width, height = (zoom * value for value in mask.box)
-            cv2.rectangle(image, (left, top, width, height), colour)
-            # Above and below in turn, so that people who overlap keep both labels.
-            label(image, name, left, top + height if person % 2 else top - 16, colour)
+        image = annotated(frame, people)
         label(image, f"frame {index}  {header.direction}  {header.scenario}", 0, 0)
         frames.append(image)
     return frames

@@ -9,14 +9,14 @@ from tabulate import tabulate
 
 from mupeg_baselines.baseline import Baseline
 from mupeg_baselines.registry import find_baseline
-from mupeg_baselines.run import gallery_for, run_baseline
+from mupeg_baselines.run import run_baseline
 from mupeg_baselines.train import FAMILIES, lacks_training, weights_folder
 from mupeg_bench.edition import EditionName, open_edition
 from mupeg_bench.fetching import obtain
 from mupeg_bench.official import is_official
 from mupeg_eval import evaluate
 from mupeg_eval.baseline_scores import read_scores
-from mupeg_eval.editions import bundled_editions, bundled_folder
+from mupeg_eval.editions import bundled_editions, bundled_folder, gallery_for
 from mupeg_eval.errors import InputError
 from mupeg_eval.report import Report
 

@@ -8,11 +8,8 @@ from mupeg_bench.edition import EditionName
 from mupeg_bench.executor import open_workers
 from mupeg_bench.fetching import obtain
 from mupeg_eval import write_submission
+from mupeg_eval.editions import gallery_for
 from mupeg_eval.errors import InputError
-
-
-def gallery_for(split: str) -> str:
-    return "dev_gallery" if split.startswith("dev_") else "gallery"
 
 
 def run_baseline(

@@ -8,9 +8,7 @@ import cv2
 import numpy as np
 
 from mupeg_bench.executor import Workers
-from mupeg_bench.exports.mp4 import stored_mp4
 from mupeg_bench.scenes import Scene, Scenes
-from mupeg_bench.store.shard import StoredScene
 
 # What each column holds, for the card and the Croissant metadata.
 COLUMNS = {
@@ -32,7 +30,6 @@ class Pending:
     """One row, before anything of it is read."""
 
     scene: Scene
-    stored: StoredScene
     subjects: list[str] | None
 
 
@@ -55,8 +52,8 @@ def features(scenes: Scenes) -> Any:
 def pending_rows(scenes: Scenes) -> list[Pending]:
     named = scenes.subjects
     return [
-        Pending(scenes.scene(index), it, None if named is None else list(named[it.id].values()))
-        for index, it in enumerate(scenes.edition.scenes(scenes.split))
+        Pending(scenes.scene(index), None if named is None else list(named[it].values()))
+        for index, it in enumerate(scenes.ids)
     ]
 
 
@@ -81,20 +78,11 @@ def _batch(pending: Sequence[Pending]) -> list[dict[str, Any]]:
 
 def _row(pending: Pending) -> dict[str, Any]:
     scene = pending.scene
-    video = {"bytes": stored_mp4(pending.stored), "path": None}
+    video = {"bytes": scene.mp4(), "path": None}
     row: dict[str, Any] = {"scene": scene.id, "people": scene.people, "video": video}
-    if scene.inputs != "video":
-        tracks, true = pending.stored.header().tracks, pending.stored.tracks()
-        where = np.searchsorted(tracks, true[:, 1]), true[:, 0]
-        present = np.zeros((scene.people, scene.shape[0]), np.bool_)
-        present[where] = True
-        row |= {"tracks": tracks, "present": present.tolist()}
+    row |= {name: values.tolist() for name, values in scene.outline().items()}
     if scene.inputs == "masks":
         row["masks"] = _label_images(scene)
-    if scene.inputs == "boxes":
-        boxes = np.zeros((*present.shape, 4), np.int32)
-        boxes[where] = true[:, 2:]
-        row["boxes"] = boxes.tolist()
     if pending.subjects is not None:
         row["subjects"] = pending.subjects
     return row

@@ -118,6 +118,10 @@ class StoredScene:
             tuple(attrs["front_to_back"].tolist()),
         )
 
+    def mp4(self) -> bytes:
+        with self._group() as group:
+            return bytes(group["video"][()].tobytes())
+
     def video(self, start: int = 0, stop: int | None = None) -> Image:
         with self._group() as group:
             return video.decode(group["video"][()].tobytes(), start, stop)

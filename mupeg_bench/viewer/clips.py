@@ -6,7 +6,6 @@ from pathlib import Path
 import av
 
 from mupeg_bench.drawing import write_image
-from mupeg_bench.exports.mp4 import stored_mp4
 from mupeg_bench.store.shard import StoredScene
 from mupeg_eval.files import whole_file
 
@@ -22,7 +21,7 @@ def write_poster(folder: Path, scene_and_frame: tuple[StoredScene, int]) -> None
 def write_clip(folder: Path, scene: StoredScene) -> None:
     """Frames go from decoder to encoder as they are: a trip through RGB would double the time."""
     with (
-        av.open(io.BytesIO(stored_mp4(scene)), "r", format="mp4") as source,
+        av.open(io.BytesIO(scene.mp4()), "r", format="mp4") as source,
         whole_file(folder / f"{scene.id}.mp4") as draft,
         av.open(str(draft), "w", format="mp4") as clip,
     ):

@@ -48,7 +48,7 @@ class Windows:
     ) -> None:
         self.scenes, self.view = scenes, view
         needs = () if tracker is None else (tracker,)
-        cutting = Step(view.name, scenes.inputs, bound(_cut, view.cut), needs)
+        cutting = Step(view.name, scenes.inputs, bound(_cut, view.cut), needs, view.settings)
         self._cut = Cached(scenes, cutting, workers)
         self._found = None if tracker is None else Cached(scenes, tracker, workers)
         self._shared = Cached(scenes, view.shared, workers) if view.shared and cache else None

@@ -46,6 +46,7 @@ class View:
     window: Callable[[TrackView, int], NDArray[Any]] = _plain_window
     shared: Step | None = None  # gives the "samples" of all of a scene's tracks, if they share them
     cached: bool = True  # if not, the samples are the scene's frames, decoded as they are read
+    settings: object = None  # what else changes `cut`'s result, such as its weights' digest
 
 
 def box_tracks(scene: Scene) -> list[TrackView]:

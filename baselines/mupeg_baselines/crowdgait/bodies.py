@@ -14,7 +14,7 @@ Series = NDArray[Any]
 BodyPath = NDArray[np.float64]  # (frames, 3): centre, top and bottom
 HEIGHT, WIDTH, STATURE = 64, 48, 60
 # Costs of bending and of slope. A walker's speed changes slowly, and their size more slowly still.
-_SIDEWAYS, _UPRIGHT = (1500.0, 1e-6), (5e4, 10.0)
+_SIDEWAYS, _UPRIGHT = (2e4, 1e-6), (5e5, 300.0)
 
 
 def measure(mask: Patch) -> tuple[float, float, float]:

@@ -8,6 +8,7 @@ from mupeg_baselines.crowdgait.bodies import HEIGHT, WIDTH
 from mupeg_bench.learning.networks import layer
 
 STRIPS, FEATURES, _PART = HEIGHT // 8, 128, 32
+SHARPNESS = 14.0  # turns cosines into logits
 
 
 class _Residual(nn.Module):

@@ -13,7 +13,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from mupeg_baselines.crowdgait.bodies import HEIGHT, WIDTH, aligned, heads_right, path_of_whole
-from mupeg_baselines.crowdgait.embedder import Embedder
+from mupeg_baselines.crowdgait.embedder import SHARPNESS, Embedder
 from mupeg_bench.edition import EditionName
 from mupeg_bench.executor import Workers
 from mupeg_bench.learning.fitting import Course, fit
@@ -23,7 +23,7 @@ from mupeg_bench.views.cache import Arrays, Cached, Step
 from mupeg_eval.errors import InputError
 
 STEPS, RATE, PEOPLE, CLIPS, GLIMPSES = 6000, 4e-3, 32, 3, 10  # clips a person; glimpses a clip
-RESHAPING, SHARPNESS = 1.0, 14.0
+RESHAPING = 1.0
 
 
 def _whole_silhouettes(scene: Scene) -> Arrays:

@@ -30,8 +30,15 @@ def link(found: Sightings, frames: int, fps: float, people: int) -> list[tuple[B
         if not people and fit @ worth < _LEAST_SUPPORT * fps:
             break
         worth[fit > 0], worth[first] = 0, 0
-        walks.append((path, span))
+        if people or not any(_shadows(path[span], other[span]) for other, _ in walks):
+            walks.append((path, span))
     return walks
+
+
+def _shadows(path: BodyPath, other: BodyPath) -> bool:
+    """Whether it never parts from the other, and so is more likely a piece of that person."""
+    gaps = np.abs(path[:, CENTRE] - other[:, CENTRE])
+    return bool(np.mean(gaps < 0.08 * (other[:, BOTTOM] - other[:, TOP])) > 0.8)
 
 
 @njit(cache=True)

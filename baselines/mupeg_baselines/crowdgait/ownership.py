@@ -20,7 +20,7 @@ from mupeg_baselines.crowdgait.finder import (
 _DOUBTS = [SIDEWAYS_DOUBT, UPRIGHT_DOUBT, UPRIGHT_DOUBT]
 _WOBBLE = np.array([0.02, 0.012, 0.015], np.float32)  # of a true body about its path, in statures
 _STRIPS, _SHADES, _HUES = 6, 12, 5
-LAYER_WEIGHT, COLOUR_WEIGHT = 4.0, 1.0
+LAYER_WEIGHT, COLOUR_WEIGHT = 3.0, 2.0
 _STRAY = 0.45  # statures from a vote to the nearest walker, beyond which the cell is nobody's
 
 

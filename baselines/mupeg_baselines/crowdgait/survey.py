@@ -54,7 +54,9 @@ def survey(frames: Frames, weights: Path, backdrop: Image | None = None) -> Surv
             _look(_finder(weights), samples, backdrop, rows / height, 0, height).cells
         )
         if len(whole := found.votes[found.share > 0.4]):
-            stature = float(np.median(whole[:, BOTTOM] - whole[:, TOP]))
+            # Someone too large for the finder falls apart, which is worse than being small.
+            usual, tall = np.percentile(whole[:, BOTTOM] - whole[:, TOP], [50, 90]).tolist()
+            stature = max(usual, tall / 1.12)
             scale = min(STATURE / stature, 2 * rows / height)
             top, bottom = whole[:, TOP].min() - stature / 9, whole[:, BOTTOM].max() + stature / 14
             if stature * rows / height > 0.45 * STATURE:

@@ -19,7 +19,7 @@ from mupeg_bench.views.tracking import found_tracks
 
 DETR = "facebook/detr-resnet-50"
 CONFIDENCE = 0.95
-LEAST_SHARE = 0.15  # of a whole body, for the finder, which gives no confidence
+LEAST_SHARE = 0.25  # of a whole body, for the finder, which gives no confidence
 
 
 def _detections(scene: Scene, frames: Any, corners: Any) -> Arrays:

@@ -1,0 +1,43 @@
+"""The method's tracker and recogniser, with the weights that ship or with others."""
+
+from functools import partial
+from pathlib import Path
+
+from mupeg_baselines.baseline import Baseline
+from mupeg_baselines.crowdgait.describing import features_view
+from mupeg_baselines.crowdgait.recogniser import GaitRecogniser
+from mupeg_baselines.crowdgait.survey import BUNDLED_FINDER
+from mupeg_baselines.crowdgait.tracker import segment_along, track
+from mupeg_baselines.train import trained_on, weights_file
+from mupeg_bench.files import file_digest
+from mupeg_bench.views.cache import Step
+
+_BUNDLED = BUNDLED_FINDER.parent
+_TOLERANCE = 0.02  # processors without bfloat16 round differently
+
+
+def tracker(weights: Path | None = None) -> Step:
+    finder = weights_file(weights or _BUNDLED, "finder")
+    return Step("crowdgait's tracks", "video", partial(track, finder), (), file_digest(finder))
+
+
+def recogniser(weights: Path | None = None) -> GaitRecogniser:
+    finder, embedder = (weights_file(weights or _BUNDLED, it) for it in ("finder", "embedder"))
+    return GaitRecogniser(features_view(finder, embedder), embedder)
+
+
+def _baseline(name: str, tracked: bool, weights: Path | None = None) -> Baseline:
+    return Baseline(
+        name,
+        recogniser(weights),
+        frames_a_second=400,
+        tracker=tracker(weights) if tracked else None,
+        training=trained_on(weights) if weights else "open-v1",
+        tolerance=_TOLERANCE,
+    )
+
+
+CROWDGAIT = partial(_baseline, "crowdgait", True)
+CROWDGAIT_MASKS = partial(_baseline, "crowdgait-masks", False)
+# For `windows(tracks=...)`, which finds them through entry points.
+TRACKER, masks_along = tracker(), partial(segment_along, BUNDLED_FINDER)
