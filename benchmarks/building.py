@@ -30,11 +30,11 @@ from tests.factories import dense, write_images, write_table
 PROBES, DISTINCT_SUBJECTS = 6, 4
 
 
-def write_walks(folder, size, subjects):
+def write_walks(folder, size, subjects, probes=PROBES):
     """Subjects past the first few are hard links to them: nothing in a build can profit by it."""
     rows = []
     for subject in range(subjects):
-        for take in range(PROBES + 1):
+        for take in range(probes + 1):
             role, scenario = (
                 ("probe", SCENARIOS[(take - 1) // 2]) if take else ("gallery", "normal")
             )

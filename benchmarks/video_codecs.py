@@ -49,6 +49,11 @@ def read_mp4v(path, start, stop):
     )
 
 
+def decibels(decoded, frames):
+    error = (decoded - frames.astype(np.float32)) @ np.float32([0.299, 0.587, 0.114])
+    return 10 * np.log10(255**2 / np.mean(error**2))
+
+
 def seconds(work, *arguments):
     began = time.process_time()
     work(*arguments)
@@ -59,12 +64,13 @@ def measure(frames, write, read, path):
     writing = min(seconds(write, frames, path) for _ in range(3))
     starts = range(0, len(frames) - 24, 5)
     reading = min(sum(seconds(read, path, at, at + 25) for at in starts) for _ in range(5))
-    error = (read(path, 0, len(frames)) - frames.astype(np.float32)) @ np.float32(
-        [0.299, 0.587, 0.114]
-    )
-    decibels = 10 * np.log10(255**2 / np.mean(error**2))
     size = path.stat().st_size / len(frames) / 1000
-    return 25 * len(starts) / reading, len(frames) / writing, size, decibels
+    return (
+        25 * len(starts) / reading,
+        len(frames) / writing,
+        size,
+        decibels(read(path, 0, len(frames)), frames),
+    )
 
 
 if __name__ == "__main__":

@@ -45,6 +45,8 @@ def encode(frames: Iterable[Image], fps: float, codec: Codec = STORAGE) -> bytes
 
 def decode(video: bytes, start: int = 0, stop: int | None = None) -> Image:
     """Frames `start` up to `stop` as RGB, (frames, height, width, 3)."""
+    from mupeg_bench.yuv import write_rgb  # Numba is slow to import, and encoding needs none
+
     with av.open(io.BytesIO(video), "r", format="mp4") as container:
         stream = container.streams.video[0]
         stream.codec_context.thread_count = 1
@@ -56,6 +58,5 @@ def decode(video: bytes, start: int = 0, stop: int | None = None) -> Image:
         decoded = (frame for each in [*packets[key:stop], None] for frame in stream.decode(each))
         for index, frame in zip(range(key, stop), decoded, strict=True):
             if index >= start:
-                # FFmpeg's quick conversion comes out one grey level too dark; OpenCV's rounds.
-                cv2.cvtColor(frame.to_ndarray(), cv2.COLOR_YUV2RGB_I420, frames[index - start])
+                write_rgb(frame, frames[index - start])
     return frames

@@ -1,5 +1,7 @@
 import json
 
+import av
+import cv2
 import numpy as np
 import pytest
 from hypothesis import given
@@ -10,6 +12,7 @@ from mupeg_bench import video
 from mupeg_bench.compose import Composite, Layer
 from mupeg_bench.store.manifest import Manifest
 from mupeg_bench.store.shard import StoredScene, merge_shards, write_scene
+from mupeg_bench.yuv import write_rgb
 from mupeg_eval.errors import InputError
 from tests.factories import figure_walk, mupeg, random_footage
 
@@ -104,3 +107,13 @@ def test_a_manifest_names_nothing_outside_its_edition(edition, path):
     fields["splits"]["pair"]["shards"][0]["path"] = path
     with pytest.raises(InputError, match="outside the edition"):
         Manifest.parse(json.dumps(fields).encode(), "mirror")
+
+
+@pytest.mark.parametrize("size", [(2, 2), (34, 18), (160, 120)])
+def test_colours_are_opencvs_to_the_bit(size):
+    planes = np.random.default_rng(0).integers(0, 256, (size[1] * 3 // 2, size[0]), np.uint8)
+    frame, ours = av.VideoFrame.from_ndarray(planes, "yuv420p"), np.zeros((*size[::-1], 3), "u1")
+    write_rgb(frame, ours)
+    assert (ours == cv2.cvtColor(planes, cv2.COLOR_YUV2RGB_I420)).all()
+    with pytest.raises(ValueError, match="a frame is"):
+        write_rgb(frame, np.zeros((size[1] + 2, size[0], 3), "u1"))

@@ -15,6 +15,7 @@ BodyPath = NDArray[np.float64]  # (frames, 3): centre, top and bottom
 HEIGHT, WIDTH, STATURE = 64, 48, 60
 # Costs of bending and of slope. A walker's speed changes slowly, and their size more slowly still.
 _SIDEWAYS, _UPRIGHT = (2e4, 1e-6), (5e5, 300.0)
+_MEASURED = 13  # the weight of a frame that is measured, and not voted on
 
 
 def measure(mask: Patch) -> tuple[float, float, float]:
@@ -24,7 +25,7 @@ def measure(mask: Patch) -> tuple[float, float, float]:
 
 
 def smooth_path(measured: Series, weights: Series) -> BodyPath:
-    """Both are (frames, 3). A clear frame weighs 1; through frames of 0 the path runs straight."""
+    """Both are (frames, 3). Votes for a clear frame weigh 1; at 0 the path runs straight."""
     costs = _SIDEWAYS, _UPRIGHT, _UPRIGHT
     columns = zip(measured.T, weights.T, costs, strict=True)
     return np.column_stack([_smoothed(values, weight, *cost) for values, weight, cost in columns])
@@ -48,7 +49,7 @@ def path_of_whole(masks: Mapping[int, Patch], frames: int, frame_width: int) -> 
     for frame, mask in masks.items():
         if mask.data.size:
             inside = 0 < mask.left < frame_width - mask.width
-            measured[frame], weights[frame] = measure(mask), 1 if inside else 1e-4
+            measured[frame], weights[frame] = measure(mask), _MEASURED if inside else 1e-3
     return smooth_path(measured, weights)
 
 

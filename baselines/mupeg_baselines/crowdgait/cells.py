@@ -18,6 +18,7 @@ from mupeg_baselines.crowdgait.finder import (
 
 Array = NDArray[Any]
 BODY_AREA = 0.17  # of a stature squared
+_MOST_TRIES = 400  # in a frame; only noise needs more, and would take very long
 _SAME_PLACE, _SAME_LAYER = 0.07, 0.3  # deviations: in statures, and in the chance of being behind
 
 
@@ -98,9 +99,11 @@ def sightings(cells: Cells) -> Sightings:
 def _modes(frames: Array, points: Array, areas: Array, weights: Array) -> Array:
     """Mean shift in each frame, from the surest cell that no sighting has yet claimed."""
     table, count, claimed = np.zeros((len(frames), 8)), 0, np.zeros(len(frames), np.bool_)
+    tries = np.zeros(frames.max() + 1 if len(frames) else 0)
     for seed in np.argsort(frames - weights / (1 + weights)):
-        if claimed[seed]:
+        if claimed[seed] or tries[frames[seed]] == _MOST_TRIES:
             continue
+        tries[frames[seed]] += 1
         first, stop = np.searchsorted(frames, np.array([frames[seed], frames[seed] + 1]))
         mode, area = points[seed].astype(np.float64), 0.0
         for last_round in (False, False, True):

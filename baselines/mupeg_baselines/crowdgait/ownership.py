@@ -20,7 +20,7 @@ from mupeg_baselines.crowdgait.finder import (
 _DOUBTS = [SIDEWAYS_DOUBT, UPRIGHT_DOUBT, UPRIGHT_DOUBT]
 _WOBBLE = np.array([0.02, 0.012, 0.015], np.float32)  # of a true body about its path, in statures
 _STRIPS, _SHADES, _HUES = 6, 12, 5
-LAYER_WEIGHT, COLOUR_WEIGHT = 3.0, 2.0
+ROUNDS, LAYER_WEIGHT, COLOUR_WEIGHT = 3, 3.0, 2.0
 _STRAY = 0.45  # statures from a vote to the nearest walker, beyond which the cell is nobody's
 
 
@@ -39,45 +39,56 @@ class Walkers:
         return np.asarray(np.maximum(self.paths[..., BOTTOM] - self.paths[..., TOP], 4))
 
 
-def share_cells(cells: Cells, paths: Array, about: Array, rounds: int = 3) -> tuple[Walkers, Array]:
+def share_cells(
+    cells: Cells, paths: Array, about: Array, rounds: int = ROUNDS
+) -> tuple[Walkers, Array]:
     """Expectation–maximisation from first paths. Returns each cell's owner too: from 1, or 0."""
     blank = np.zeros(about.shape)
-    walkers, kinds = Walkers(paths, about, blank, blank, blank), _colour_kinds(cells)
-    shares = None
+    walkers, shares = Walkers(paths, about, blank, blank, blank), None
+    # From here on a row is a claim: a cell, and a walker near enough to own it.
+    cell, who = _claims(cells, walkers)
+    claims = Cells(*(column[cell] for column in cells))
+    kinds, slot = _colour_kinds(claims), (who, claims.frame)
     for _ in range(rounds + 1):
-        errors = _errors(cells, walkers)
-        likely = -2 * np.log1p(errors / 3).sum(axis=2)  # Student's t: some votes are far out
+        errors = _errors(claims, walkers.paths[slot])
+        likely = -2 * np.log1p(errors / 3).sum(axis=1)  # Student's t: some votes are far out
         if shares is not None:
-            likely -= LAYER_WEIGHT * np.square(cells.behind - walkers.behind[:, cells.frame])
-            likely += COLOUR_WEIGHT * _colour_evidence(cells, kinds, walkers, shares)
-        off = np.abs(cells.votes[:, CENTRE] - walkers.paths[:, cells.frame, CENTRE])
-        possible = about[:, cells.frame] & (off < _STRAY * walkers.statures[:, cells.frame])
-        shares = np.exp(
-            likely - np.where(possible, likely, -1e3).max(axis=0),
-            where=possible,
-            out=np.zeros_like(likely),
-        )
-        shares /= shares.sum(axis=0) + 1e-9
-        walkers = follow_cells(cells, shares, about, 1 / (1 + errors / 3))
+            likely -= LAYER_WEIGHT * np.square(claims.behind - walkers.behind[slot])
+            likely += COLOUR_WEIGHT * _colour_evidence(claims, who, kinds, walkers, shares)
+        shares = np.exp(likely.clip(-600))
+        shares /= np.bincount(cell, shares)[cell]
+        walkers = follow_cells(claims, who, shares, about, 1 / (1 + errors / 3))
     assert shares is not None
-    return walkers, (shares.argmax(axis=0) + 1) * shares.any(axis=0)
+    owners, order = np.zeros(len(cells.frame), np.intp), np.lexsort((shares, cell))
+    best = order[np.diff(cell[order], append=-1) != 0]
+    owners[cell[best]] = who[best] + 1
+    return walkers, owners
 
 
-def _errors(cells: Cells, walkers: Walkers) -> Array:
-    """Squared, and in units of what is to be expected: (people, cells, 3)."""
+def _claims(cells: Cells, walkers: Walkers) -> tuple[Array, Array]:
+    claimed = []
+    for path, about, stature in zip(walkers.paths, walkers.about, walkers.statures, strict=True):
+        near = np.arange(*np.searchsorted(cells.frame, np.flatnonzero(about)[[0, -1]] + [0, 1]))
+        frame = cells.frame[near]
+        off = np.abs(cells.votes[near, CENTRE] - path[frame, CENTRE])
+        claimed.append(near[about[frame] & (off < _STRAY * stature[frame])])
+    return np.concatenate(claimed), np.repeat(np.arange(len(claimed)), list(map(len, claimed)))
+
+
+def _errors(cells: Cells, places: Array) -> Array:
+    """Squared, and in units of what is to be expected."""
     stature = cells.votes[:, BOTTOM] - cells.votes[:, TOP]
     variance = 2 * np.square(cells.votes[:, _DOUBTS]) + np.square(_WOBBLE * stature[:, None])
-    off = cells.votes[:, : BOTTOM + 1] - walkers.paths.astype(np.float32)[:, cells.frame]
-    return np.asarray(np.square(off) / variance)
+    return np.asarray(np.square(cells.votes[:, : BOTTOM + 1] - places) / variance)
 
 
-def follow_cells(cells: Cells, shares: Array, about: Array, trust: Array) -> Walkers:
-    """The walkers that own these `shares` of the cells: (people, cells)."""
+def follow_cells(cells: Cells, who: Array, shares: Array, about: Array, trust: Array) -> Walkers:
+    """The walkers, given that each cell is `who`'s by `shares`."""
     people, frames = about.shape
-    slots = (np.arange(people)[:, None] * frames + cells.frame).ravel()
+    slots = who * frames + cells.frame
 
     def totals(values: Array) -> Array:
-        return np.bincount(slots, values.ravel(), people * frames).reshape(people, frames)
+        return np.bincount(slots, values, people * frames).reshape(people, frames)
 
     stature = np.maximum(cells.votes[:, BOTTOM] - cells.votes[:, TOP], 4)
     body = shares * (cells.area / (BODY_AREA * stature**2))
@@ -118,13 +129,13 @@ def _colour_kinds(cells: Cells) -> Array:
     return np.asarray((shade * _HUES + warm) * _HUES + leafy)
 
 
-def _colour_evidence(cells: Cells, kinds: Array, walkers: Walkers, shares: Array) -> Array:
-    """How usual each cell's colour is for each walker, at that height on their body."""
-    down = cells.corner[:, 1] - walkers.paths[:, cells.frame, TOP]
-    strips = (_STRIPS * down / walkers.statures[:, cells.frame]).clip(0, _STRIPS - 1).astype(int)
-    colours, count = _SHADES * _HUES**2, len(shares) * _STRIPS
-    bins = (np.arange(len(shares))[:, None] * _STRIPS + strips) * colours + kinds
-    counts = np.bincount(bins.ravel(), shares.ravel(), count * colours).reshape(count, colours)
-    return np.asarray(
-        np.log(counts / (counts.sum(axis=1, keepdims=True) + 1) + 0.005).ravel()[bins]
-    )
+def _colour_evidence(
+    cells: Cells, who: Array, kinds: Array, walkers: Walkers, shares: Array
+) -> Array:
+    """How usual each cell's colour is for the walker, at that height on their body."""
+    down = cells.corner[:, 1] - walkers.paths[who, cells.frame, TOP]
+    strip = (_STRIPS * down / walkers.statures[who, cells.frame]).clip(0, _STRIPS - 1).astype(int)
+    strip += who * _STRIPS
+    bins = strip * _SHADES * _HUES**2 + kinds
+    usual = np.bincount(bins, shares)[bins] / (np.bincount(strip, shares)[strip] + 1)
+    return np.asarray(np.log(usual + 0.005))

@@ -9,7 +9,7 @@ from mupeg_baselines.crowdgait.bodies import smooth_path
 from mupeg_baselines.crowdgait.cells import Array, sightings
 from mupeg_baselines.crowdgait.finder import BOTTOM, CENTRE, LEFT, RIGHT, TOP
 from mupeg_baselines.crowdgait.linking import MOST_PEOPLE, link
-from mupeg_baselines.crowdgait.ownership import Walkers, follow_cells, share_cells
+from mupeg_baselines.crowdgait.ownership import ROUNDS, Walkers, follow_cells, share_cells
 from mupeg_baselines.crowdgait.survey import Survey, survey
 from mupeg_bench.patch import Patch
 from mupeg_bench.scenes import Scene
@@ -20,17 +20,15 @@ from mupeg_eval.errors import InputError
 _GLIMPSED = 0.015  # of a whole body
 
 
-def track(weights: Path, scene: Scene) -> Arrays:
-    return follow(survey(scene.video(), weights), scene)
-
-
-def follow(seen: Survey, scene: Scene) -> Arrays:
+def track(weights: Path, scene: Scene, rounds: int = ROUNDS) -> Arrays:
+    """With no `rounds`, cells go by their votes alone, and not by layer or colour."""
+    seen = survey(scene.video(), weights)
     frames, times = scene.shape[0], np.arange(scene.shape[0])
     if not (walks := link(sightings(seen.cells), frames, scene.fps, scene.people)):
         return found_tracks(scene, [], {})
     slack = scene.fps / 2
     about = np.array([(times >= it.start - slack) & (times < it.stop + slack) for _, it in walks])
-    walkers, owners = share_cells(seen.cells, np.array([path for path, _ in walks]), about)
+    walkers, owners = share_cells(seen.cells, np.array([path for path, _ in walks]), about, rounds)
     masks, rows = _masks(seen, owners, scene), []
     for person in range(len(walks)):
         own = masks.setdefault(person + 1, {})
@@ -108,9 +106,6 @@ def place_bodies(weights: Path, masks: Masks, shape: tuple[int, int, int]) -> Ar
         for frame, mask in own.items():
             pictures[frame][mask.region][mask.data] = colour
     cells = survey(pictures, weights, np.zeros_like(pictures[0])).cells
-    unit = cells.colour / (np.linalg.norm(cells.colour, axis=1, keepdims=True) + 1)
-    shares = np.equal.outer(
-        np.arange(len(masks)), (unit @ palette.T / np.linalg.norm(palette, axis=1)).argmax(axis=1)
-    )
+    who = (cells.colour @ palette.T / np.linalg.norm(palette, axis=1)).argmax(axis=1)
     about = np.ones((len(masks), shape[0]), np.bool_)
-    return follow_cells(cells, shares, about, np.ones(3)).paths
+    return follow_cells(cells, who, np.ones(len(who)), about, np.ones(3)).paths

@@ -90,7 +90,7 @@ def _loss(maps: list[Tensor], network: Classifier, rows: Tensor) -> Tensor:
 
 
 def _varied(stacks: Tensor) -> Tensor:
-    """As if filmed from a little nearer or farther, and in clothes that show motion better or worse."""
+    """As if filmed from nearer or farther, and in clothes that show motion better or worse."""
     zoom, across, down = 2 * torch.rand(3, len(stacks), 1, 1, device=stacks.device) - 1
     zoom, places = 1 + ZOOM * zoom, torch.arange(SIDE, device=stacks.device) - (SIDE - 1) / 2
     grid = torch.broadcast_tensors(

@@ -1,0 +1,164 @@
+"""Random 25-frame reads through `mupeg_bench.windows`, beside the usual ways of doing the same.
+
+    python -m benchmarks.reading FOLDER [--data DATA]
+
+DATA holds `tud-campus` and `iitkgp-silhouettes`: the real walks are the first's frames with the
+second's masks. Everything runs in one thread, from files that the system has in memory.
+"""
+
+import argparse
+import pickle
+import shutil
+import time
+from itertools import islice
+from pathlib import Path
+
+import cv2
+import numpy as np
+import torch
+from tabulate import tabulate
+from torchcodec.decoders import VideoDecoder
+
+import mupeg_bench
+from benchmarks.building import write_walks
+from benchmarks.video_codecs import decibels, read_mp4v, write_mp4v
+from mupeg_bench import video
+from mupeg_bench.recordings import read_frames
+from mupeg_bench.views.flow import SIDE, optical_flow
+from mupeg_builders.build import build
+from mupeg_eval.tables import read_rows
+from tests.factories import write_images, write_table
+
+SIZES, SPLIT, WALKS, READS = [(320, 240), (640, 480)], "gallery", 4, 40
+
+
+def write_real_walks(folder, size, data):
+    frames = list(read_frames(data / "tud-campus" / "img1"))
+    rows = []
+    for number, path in enumerate(sorted(data.glob("iitkgp-silhouettes/*.avi"))[:WALKS]):
+        masks = islice((it for it in read_frames(path, True) if it.mean() > 3), len(frames))
+        for kind, images in [("frames", frames), ("masks", masks)]:
+            scaled = (cv2.resize(it, size, interpolation=cv2.INTER_AREA) for it in images)
+            write_images(folder / str(number) / kind, scaled, "{:03}.png")
+        # An edition needs probes, though these are never built.
+        shutil.copytree(folder / str(number), folder / f"{number}p", dirs_exist_ok=True)
+        for role, name in [("gallery", number), ("probe", f"{number}p")]:
+            files = {"video": f"{name}/frames", "masks": f"{name}/masks"}
+            rows.append({"subject": f"s{number}", "role": role, **files})
+    return write_table(folder / "walks.csv", rows)
+
+
+def write_peers(folder, table, edition):
+    """Each walk's source frames as the others store them; H.264 at the quality nearest to ours."""
+    columns = ["subject", "role", "video"]
+    sources = {
+        it["subject"]: it["video"] for _, it in read_rows(table, columns) if it["role"] == SPLIT
+    }
+    silhouettes, crf = mupeg_bench.windows(edition, SPLIT, workers=1), None
+    for index, track in enumerate(silhouettes.tracks):
+        frames = np.stack(list(read_frames(folder / sources[silhouettes.subject_of(track)])))
+        ours = decibels(silhouettes.scenes.scene(index).video(), frames)
+        crf = crf or min(range(12, 28, 2), key=lambda it: abs(x264_quality(frames, it) - ours))
+        (folder / f"{track.scene}.h264.mp4").write_bytes(x264(frames, crf))
+        write_mp4v(frames, folder / f"{track.scene}.mp4v.mp4")
+        square = np.pad(track.samples, [(0, 0), (0, 0), (10, 10)])
+        (folder / f"{track.scene}.pkl").write_bytes(pickle.dumps(square))
+
+
+def x264(frames, crf):
+    return video.encode(frames, 25, video.Codec("libx264", {"crf": str(crf)}))
+
+
+def x264_quality(frames, crf):
+    return decibels(VideoDecoder(x264(frames, crf), dimension_order="NHWC")[:].numpy(), frames)
+
+
+def by_torchcodec(path, start):
+    decoder = VideoDecoder(path, num_ffmpeg_threads=1, seek_mode="approximate")
+    return decoder.get_frames_in_range(start, start + 25).data
+
+
+def by_pickle(path, start):
+    with path.open("rb") as file:
+        return pickle.load(file)[start : start + 25, :, 10:-10].copy()
+
+
+def flow_on_the_fly(frames, index):
+    """One map fewer than ours, since the window's frames lack the next one."""
+    return optical_flow(frames[index]["frames"].transpose(0, 2, 3, 1))[..., :SIDE].astype("f4")
+
+
+def rates(ways, count, reads):
+    """Windows a processor second: the best of five rounds, in which the ways take turns."""
+    best = dict.fromkeys(ways, np.inf)
+    for seed in range(5):
+        picks = np.random.default_rng(seed).integers(count, size=reads).tolist()
+        for name, read in ways.items():
+            began = time.process_time()
+            for pick in picks:
+                read(pick)
+            best[name] = min(best[name], time.process_time() - began)
+    return {name: reads / seconds for name, seconds in best.items()}
+
+
+def compare(folder, edition):
+    def ours(view, **choices):
+        return mupeg_bench.windows(edition, SPLIT, view, workers=1, **choices)
+
+    def peer(read, suffix):
+        return lambda index: read(folder / f"{places[index][0]}.{suffix}", places[index][1])
+
+    frames = ours("frames")
+    places = [(it["scene"], it["start"]) for it in ours("silhouette")]
+    videos = {
+        "frames": frames.__getitem__,
+        "cached": ours("frames", cache=True).__getitem__,
+        "x264": peer(by_torchcodec, "h264.mp4"),
+        "opencv": peer(lambda path, start: read_mp4v(path, start, start + 25), "mp4v.mp4"),
+        "mp4v": peer(by_torchcodec, "mp4v.mp4"),
+    }
+    masks = {"silhouette": ours("silhouette").__getitem__, "pickle": peer(by_pickle, "pkl")}
+    flows = {"flow": ours("flow").__getitem__, "fly": lambda it: flow_on_the_fly(frames, it)}
+    rate = rates(videos, len(places), READS) | rates(masks, len(places), 50 * READS)
+    rate |= rates(flows, len(places), READS // 4)
+    rate["fastest"] = max(rate[it] for it in ("x264", "opencv", "mp4v"))
+    return {
+        label: f"{rate[own] / rate[other]:.1f}× ({rate[own]:,.0f}/s)"
+        for label, own, other in [
+            ("frames : torchcodec, x264", "frames", "x264"),
+            ("frames : OpenCV, mp4v", "frames", "opencv"),
+            ("frames : torchcodec, mp4v", "frames", "mp4v"),
+            ("cached frames : the fastest of those", "cached", "fastest"),
+            ("silhouette : a pickle a walk", "silhouette", "pickle"),
+            ("flow : computed on the fly", "flow", "fly"),
+        ]
+    }
+
+
+def measure(root, data):
+    cv2.setNumThreads(1)
+    torch.set_num_threads(1)
+    writers = {"simulated": lambda folder, size: write_walks(folder, size, WALKS, probes=1)}
+    if data:
+        writers["real"] = lambda folder, size: write_real_walks(folder, size, data)
+    columns = {}
+    for kind, write in writers.items():
+        for size in SIZES:
+            folder = root / f"{kind}-{size[0]}"
+            if not (folder / "ready").exists():
+                table = write(folder, size)
+                build(walks=table, out=folder / "edition", splits=[SPLIT], workers=1)
+                write_peers(folder, table, folder / "edition")
+                (folder / "ready").touch()
+            columns[f"{kind}, {size[0]}×{size[1]}"] = compare(folder, folder / "edition")
+    labels = list(next(iter(columns.values())))
+    table = {"ours : peer": labels} | {name: list(it.values()) for name, it in columns.items()}
+    return tabulate(table, "keys", "github")
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(usage=__doc__)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--data", type=Path)
+    given = parser.parse_args()
+    print(measure(given.folder, given.data))
