@@ -4,6 +4,9 @@ FFmpeg's quick conversion comes out one grey level too dark. This gives OpenCV's
 in a third of its time, since it reads the decoder's planes where they lie.
 """
 
+from collections.abc import Sequence
+from typing import Any
+
 import av
 import numpy as np
 from numba import njit
@@ -19,7 +22,8 @@ def write_rgb(frame: av.VideoFrame, out: Image) -> None:
     height, width = out.shape[:2]
     if (frame.format.name, frame.height, frame.width) != ("yuv420p", height, width) or width % 2:
         raise ValueError(f"a frame is {frame.width}×{frame.height} {frame.format.name}")
-    luma, u, v = (np.frombuffer(it, np.uint8).reshape(-1, it.line_size) for it in frame.planes)
+    planes: Sequence[Any] = frame.planes
+    luma, u, v = (np.frombuffer(it, np.uint8).reshape(-1, it.line_size) for it in planes)
     _convert(luma, u, v, out.reshape(height, -1))
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 import mupeg_bench
+from benchmarks.results import refreshed
 from mupeg_bench.edition import open_edition
 from mupeg_bench.recordings import read_frames
 from mupeg_builders.build import build
@@ -20,7 +21,13 @@ def blocks(page, language):
 
 
 @pytest.mark.parametrize(
-    ("page", "printed"), [("README.md", "People: 64"), ("docs/baselines.md", ".")]
+    ("page", "printed"),
+    [
+        ("README.md", "People: 64"),
+        ("docs/baselines.md", "."),
+        ("docs/hofmann.md", "[["),
+        ("docs/architecture.md", "video"),
+    ],
 )
 def test_an_example_prints_its_result(page, printed, capsys):
     exec(blocks(page, "python")[0], {})
@@ -32,6 +39,9 @@ def test_the_loading_examples(capsys):
     for code in blocks("docs/loading.md", "python"):
         exec(code, names)
     assert len(names["batch"]["scene"]) == 4
+    assert names["boxes"][0]["track"] == names["probes"][0]["track"]
+    assert len(names["triplets"]["subject"]) == 8
+    assert names["mixed"]["masks"].shape[:3] == (2, 2, 25)
     assert "unanswered: 0" in capsys.readouterr().out
 
 
@@ -65,3 +75,8 @@ def test_links_lead_somewhere(page):
             assert anchor in [
                 re.sub(r"[^\w -]", "", it).lower().replace(" ", "-") for it in headings
             ]
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_tables_of_scores_are_the_entries(page):
+    assert page.read_text("utf-8") == refreshed(page)

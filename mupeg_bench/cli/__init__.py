@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from mupeg_bench.cli import building, editions, methods, scoring
+from mupeg_bench.cli import building, editions, methods, ranking, scoring
 
 app = typer.Typer(
     help="Gait recognition with several people in view: build, load, score and rank.",
@@ -13,7 +13,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for group in (methods, editions, building, scoring):
+for group in (methods, editions, building, scoring, ranking):
     app.add_typer(group.commands)
 
 

@@ -44,7 +44,9 @@ class Step:
 
     def key(self, shards: list[str]) -> str:
         needs = [it.key(shards) if isinstance(it, Step) else it.key for it in self.needs]
-        code = [_code_digest(name) for name in sorted({"mupeg_bench", *_packages(self.compute)})]
+        functions = list(_functions(self.compute))
+        packages = {"mupeg_bench", *(it.__module__.partition(".")[0] for it in functions)}
+        code = [*(it.__qualname__ for it in functions), *map(_code_digest, sorted(packages))]
         return digest_of(shards, self.name, self.inputs, self.settings, needs, code)
 
     def run(self, scene: Scene) -> Arrays:
@@ -147,17 +149,19 @@ def _run(
     return [compute(scene, *needs) for scene, needs in task]
 
 
-def _packages(function: Any) -> Iterator[str]:
+def _functions(function: Any) -> Iterator[Any]:
     if isinstance(function, partial):
         for part in filter(callable, [function.func, *function.args]):
-            yield from _packages(part)
+            yield from _functions(part)
     else:
-        yield function.__module__.partition(".")[0]
+        yield function
 
 
 @cache
 def _code_digest(package: str) -> str:
     """Covers a package's code and weights, so that no change to them leaves a stale result."""
-    module = Path(str(sys.modules[package].__file__))
+    if not (source := getattr(sys.modules[package], "__file__", None)):
+        raise InputError("A view or step must be defined in a file, so that its changes are seen.")
+    module = Path(source)
     files = module.parent.rglob("*") if module.stem == "__init__" else [module]
     return digest_of([file_digest(f) for f in sorted(files) if f.suffix in {".py", ".safetensors"}])

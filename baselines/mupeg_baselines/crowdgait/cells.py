@@ -37,8 +37,10 @@ class Cells(NamedTuple):
     def joined(cls, tables: Sequence[Array]) -> "Cells":
         table = np.vstack([np.zeros((0, 19), np.float32), *tables])
         frame, area, behind, votes, colour, corner, source = np.hsplit(table, [1, 2, 3, 10, 13, 15])
-        columns = frame[:, 0].astype(int), area[:, 0], behind[:, 0], votes, colour, corner
-        return cls(*map(np.ascontiguousarray, columns), source.astype(int))
+        parts = area[:, 0], behind[:, 0], votes, colour, corner
+        return cls._make(
+            [frame[:, 0].astype(int), *map(np.ascontiguousarray, parts), source.astype(int)]
+        )
 
 
 class Sightings(NamedTuple):

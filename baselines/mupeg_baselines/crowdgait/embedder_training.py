@@ -38,11 +38,13 @@ def train_embedder(
 ) -> None:
     scenes = load(edition, "train")
     cached = Cached(scenes, Step("whole silhouettes", "masks", _whole_silhouettes), workers)
-    walks, spans, end = [], {}, 0  # type: list[Tensor], dict[str, list[range]], int
+    walks, end = [], 0
+    spans: dict[str, list[range]] = {}
     for scene, subjects in (scenes.subjects or {}).items():
-        if len(samples := cached[scene]["samples"]) > 2 * GLIMPSES:
+        (subject,), samples = subjects.values(), cached[scene]["samples"]
+        if len(samples) > 2 * GLIMPSES:
             walks.append(torch.tensor(samples))
-            spans.setdefault(*subjects.values(), []).append(range(end, end := end + len(samples)))
+            spans.setdefault(subject, []).append(range(end, end := end + len(samples)))
     if len(spans) < 2:
         raise InputError(f"{edition} needs two training subjects with walks of over 20 frames.")
     course = Course(math.ceil(share * STEPS), RATE, seed, loaders=1, stored_as=torch.float16)
@@ -120,7 +122,7 @@ def _reshaped(clips: Tensor) -> Tensor:
     warped = _warped(clips, columns, rows)
     # Segmenters differ in where they put the edge, and how sharply.
     edge, sharp = torch.rand(2, count, 1, 1, 1, 1, device=clips.device)
-    return ((warped - 0.42 - 0.16 * edge) * (1.2 + 0.6 * sharp) + 0.5).clamp(0, 1)
+    return torch.clamp((warped - 0.42 - 0.16 * edge) * (1.2 + 0.6 * sharp) + 0.5, 0, 1)
 
 
 def _hidden(own: Tensor, other: Tensor, times: Tensor) -> Tensor:
@@ -144,4 +146,4 @@ def _hidden(own: Tensor, other: Tensor, times: Tensor) -> Tensor:
     own, other = own + swapped, other - swapped
     clear = (board > 0.1) | ((columns + 0.8 * times + 12 * lane).abs() > 9) | (rows < 8 * size - 30)
     whole = (muddle < 0.88)[..., None] | (patches > -1.3)  # subtraction leaves holes
-    return torch.cat([own * whole, other[:, :, :1]], 2) * clear[:, :, None]
+    return torch.cat([own * whole, other[:, :, :1]], 2).mul(clear[:, :, None])

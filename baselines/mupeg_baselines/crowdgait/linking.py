@@ -16,7 +16,8 @@ _LEAST_SUPPORT = 0.3  # seconds of being wholly seen, where the number of people
 def link(found: Sightings, frames: int, fps: float, people: int) -> list[tuple[BodyPath, range]]:
     """Each walker's path, and the frames from their first sighting to their last."""
     places, worth = found.votes[:, : BOTTOM + 1].copy(), np.sqrt(found.share.clip(0, 1))
-    rng, reach, walks = np.random.default_rng(0), round(_REACH * fps), []
+    rng, reach = np.random.default_rng(0), round(_REACH * fps)
+    walks: list[tuple[BodyPath, range]] = []
     while len(walks) < (people or MOST_PEOPLE) and worth.any():
         free = np.flatnonzero(worth)
         firsts = rng.choice(free, _TRIALS * min(frames, 500), p=worth[free] / worth.sum())

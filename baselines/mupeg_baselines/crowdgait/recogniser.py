@@ -87,10 +87,8 @@ class Gallery:
     def likeness(self, embeddings: Array) -> Array:
         """To each subject: halfway between the cosines to their mean and to their nearest walk."""
         by_walk = (embeddings @ self._embeddings.T)[..., self._order]
-        return (
-            np.asarray(embeddings @ self._means.T + np.maximum.reduceat(by_walk, self._firsts, -1))
-            / 2
-        )
+        nearest = np.maximum.reduceat(by_walk, self._firsts, -1)
+        return np.asarray((embeddings @ self._means.T + nearest) / 2)
 
     def evidence(self, gait: Gait, weights: tuple[float, float]) -> Array:
         """Each subject's log-probability. Stature and pace count by `weights`."""

@@ -72,7 +72,7 @@ def _look(
     first = int(np.clip((top + bottom - rows / scale) / 2, 0, max(len(backdrop) - rows / scale, 0)))
     band = slice(first, first + int(rows / scale) + 2)
     empty = _scaled(backdrop[band], scale, rows)
-    behind = cv2.copyMakeBorder(empty, 0, 0, _MARGIN, _MARGIN + CELL, cv2.BORDER_REPLICATE)
+    behind = np.pad(empty, [(0, 0), (_MARGIN, _MARGIN + CELL), (0, 0)], "edge")
     width = SIDE_MULTIPLE * -(-max(_SHEET_WIDTH, behind.shape[1]) // SIDE_MULTIPLE)
     sheets: list[Image] = []
     origins: list[NDArray[np.int32]] = []  # for each column of cells: its frame, and its shift

@@ -62,7 +62,8 @@ def _track(scene: Scene, detections: Arrays, described: Arrays) -> Arrays:
 
 def associate(frames: NDArray[Any], features: NDArray[Any]) -> NDArray[np.intp]:
     """Each box's track. The nearest pairs join first, and the last frame's before lost tracks'."""
-    tracks, latest = np.full(len(frames), -1), []  # type: NDArray[np.intp], list[int]
+    tracks = np.full(len(frames), -1)
+    latest: list[int] = []  # each track's last box
     for frame in np.unique(frames):
         boxes, taken = np.flatnonzero(frames == frame), set()
         distances = cdist(features[latest], features[boxes])

@@ -42,7 +42,7 @@ def _loss(
     """Cross-entropy, and a soft IoU so that small people count as much as large ones."""
     # A pixel is the person's only if they cover most of it: the others would paste as a halo.
     targets = ((covers - 0.55) * 4 + 0.5).clamp(0, 1)
-    logits = network(frames, backdrops)
+    logits: torch.Tensor = network(frames, backdrops)
     guesses = logits.sigmoid()
     shared = (guesses * targets).sum((1, 2))
     union = (guesses + targets).sum((1, 2)) - shared

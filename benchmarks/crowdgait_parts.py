@@ -1,0 +1,53 @@
+"""What each part of crowdgait adds, on open-v1's tuning splits.
+
+python benchmarks/crowdgait_parts.py [EDITION SPLIT ...]
+"""
+
+import sys
+from dataclasses import replace
+from functools import partial
+
+from tabulate import tabulate
+
+from mupeg_baselines import gei
+from mupeg_baselines.baseline import Job
+from mupeg_baselines.crowdgait import parts
+from mupeg_baselines.crowdgait.survey import BUNDLED_FINDER
+from mupeg_baselines.crowdgait.tracker import track
+from mupeg_baselines.hofmann.blobs import BLOB_TRACKER
+from mupeg_bench.executor import open_workers
+from mupeg_bench.views.cache import Step
+from mupeg_eval import evaluate
+from mupeg_eval.editions import gallery_for
+
+
+def ladder():
+    votes = Step("tracks by votes alone", "video", partial(track, BUNDLED_FINDER, rounds=0))
+    energy, whole = gei.BASELINE.recogniser, parts.recogniser()
+    embedding = replace(whole, measures=(0, 0), exclusive=False)
+    return {
+        "blobs and `gei`": (BLOB_TRACKER, energy),
+        "the finder's votes and straight walks, in place of blobs": (votes, energy),
+        "+ layers and colour, to share out pixels": (parts.TRACKER, energy),
+        "the embedder, in place of `gei`": (parts.TRACKER, embedding),
+        "+ stature and pace": (parts.TRACKER, replace(whole, exclusive=False)),
+        "+ nobody twice in a scene: `crowdgait`": (parts.TRACKER, whole),
+    }
+
+
+def score(edition, split, tracker, recogniser, workers):
+    job = Job(edition, gallery_for(split), split, workers, tracker, tracker)
+    probes = job.probes(recogniser.view)
+    it = evaluate(recogniser(job, probes), edition, split, tracks=probes.track_rows())
+    shares = it.subject.accuracy, it.group.accuracy, it.tracking.hota
+    return " / ".join(f"{100 * share:.1f}" for share in shares)
+
+
+if __name__ == "__main__":
+    edition, *splits = sys.argv[1:] or ["open-v1", "dev_pair", "dev_crowd"]
+    with open_workers() as pool:
+        rows = [
+            [label, *(score(edition, split, *method, pool) for split in splits)]
+            for label, method in ladder().items()
+        ]
+    print(tabulate(rows, ["subject / group / HOTA", *splits], "github"))
