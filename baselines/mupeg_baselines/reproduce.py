@@ -82,10 +82,17 @@ def reproduce(
     if not is_official(opened.manifest):
         raise InputError(f"{edition} has another seed or recipe. Build {known} with the defaults.")
     frames = opened.split(split).frames + opened.split(gallery_for(split)).frames
-    baselines = [find_baseline(str(it.name)) for it in chosen]
-    print(_forecast(baselines, frames, opened.folder), file=sys.stderr)
+    runnable = []
+    for bundled in chosen:
+        try:
+            runnable.append((bundled, find_baseline(str(bundled.name))))
+        except InputError as error:  # an extra is missing
+            if name is not None:
+                raise
+            print(f"Leaving out {bundled.name}. {error}", file=sys.stderr)
+    print(_forecast([it for _, it in runnable], frames, opened.folder), file=sys.stderr)
     checks = []
-    for bundled, baseline in zip(chosen, baselines, strict=True):
+    for bundled, baseline in runnable:
         with tempfile.TemporaryDirectory() as out:
             run_baseline(baseline.name, opened.folder, split, Path(out), workers, scheduler)
             now = evaluate(out, edition=known, split=split)

@@ -27,7 +27,7 @@ class Family:
 
 
 FAMILIES = {
-    "mupeg": Family({"flow": "mupeg_baselines.mupeg.training:train"}, 2.5),
+    "mupeg": Family({"flow": "mupeg_baselines.mupeg.training:train"}, 2),
     "crowdgait": Family(
         {
             "finder": "mupeg_baselines.crowdgait.finder_training:train_finder",

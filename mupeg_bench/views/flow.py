@@ -16,7 +16,6 @@ from mupeg_eval.tracks import WINDOW_FRAMES
 SIDE = 60
 UNIT = 1 / 256  # of a pixel of the small maps, in which flow is stored
 _FINER = 2  # flow is measured at this many times the maps' size
-_NEIGHBOURHOOD = 5, 3, 5, 1.1  # Farnebäck's window, iterations, and polynomial's size and deviation
 
 
 def optical_flow(frames: Frames) -> NDArray[np.int16]:
@@ -30,7 +29,7 @@ def optical_flow(frames: Frames) -> NDArray[np.int16]:
     )
     maps, flow = np.zeros((len(frames), 2, *size[::-1]), np.int16), np.zeros((*fine[::-1], 2), "f4")
     for index, (before, after) in enumerate(pairwise(greys)):
-        cv2.calcOpticalFlowFarneback(before, after, flow, 0.5, 3, *_NEIGHBOURHOOD, 0)
+        cv2.calcOpticalFlowFarneback(before, after, flow, 0.5, 3, 5, 3, 5, 1.1, 0)
         small = cv2.resize(flow, size, interpolation=cv2.INTER_AREA) / (_FINER * UNIT)
         maps[index] = small.round().clip(-32767, 32767).transpose(2, 0, 1)
     return maps
@@ -57,15 +56,16 @@ def window_left(track: TrackView, start: int) -> int:
     return int(left + (width - SIDE) // 2)
 
 
-def copy_window(maps: Any, left: int, stack: Any) -> None:
+def copy_window(maps: Any, left: int, top: int, stack: Any) -> None:
     """Fill a blank 60×60 `stack` from `maps`, which it may overhang. Arrays or tensors."""
-    seen, column = maps[..., max(left, 0) : left + SIDE], max(-left, 0)
-    stack[: len(seen), ..., column : column + seen.shape[-1]] = seen
+    seen = maps[..., max(top, 0) : top + SIDE, max(left, 0) : left + SIDE]
+    (frames, _, height, width), row, column = seen.shape, max(-top, 0), max(-left, 0)
+    stack[:frames, :, row : row + height, column : column + width] = seen
 
 
 def _stack(track: TrackView, start: int) -> NDArray[np.float32]:
     stack = np.zeros((WINDOW_FRAMES, 2, SIDE, SIDE), np.float32)
-    copy_window(track.samples[start : start + WINDOW_FRAMES], window_left(track, start), stack)
+    copy_window(track.samples[start : start + WINDOW_FRAMES], window_left(track, start), 0, stack)
     stack *= np.float32(UNIT)
     return stack.reshape(-1, SIDE, SIDE)
 

@@ -1,6 +1,7 @@
 from dataclasses import replace
 
 from mupeg_baselines import boxes_only, gei
+from mupeg_baselines.registry import BASELINES
 from tests.factories import mupeg
 
 
@@ -9,7 +10,7 @@ def test_the_quick_baselines_reproduce_on_the_bundled_edition():
     assert result.code == 0
     assert "roughly" in result.err
     names = {line.split()[0] for line in result.out.splitlines()[2:]}
-    assert names == {"gei", "gei-reconstructed", "boxes-only", "colour"}
+    assert names == {name for name in BASELINES if not name.startswith(("mupeg", "segmented"))}
 
 
 def test_a_baseline_that_has_drifted_fails(monkeypatch):

@@ -23,10 +23,9 @@ from mupeg_eval.tracks import WINDOW_FRAMES, WINDOW_STEP
 
 BATCH, RATE, MOMENTUM, DECAY = 128, 0.01, 0.9, 5e-5
 PATIENCE, DIVISIONS, MOST_EPOCHS = 3, 3, 30
-_HELD_OUT = 11  # one walk in so many
-SIDEWAYS, UPRIGHT, ZOOM, GAIN = 5, 0, 0, 0
+_SHIFT, _HELD_OUT = 5, 11  # pixels each way; one walk in so many
 
-Table = NDArray[np.int64]  # rows of walk, start, left and subject
+Table = NDArray[np.int64]  # rows of walk, start, left, top and subject
 
 
 @dataclass(frozen=True)
@@ -50,12 +49,12 @@ def train(edition: EditionName, out: Path, seed: int, share: float, workers: Wor
     subjects = np.unique(list(map(walks.subject_of, walks.tracks)), return_inverse=True)[1]
     table = np.array(
         [
-            (walk, start, window_left(track, start), subjects[walk])
+            (walk, start, window_left(track, start), 0, subjects[walk])
             for walk, track in enumerate(walks.tracks)
             for start in range(len(track.facts) - WINDOW_FRAMES)
             if track.facts["present"][start : start + WINDOW_FRAMES].all()
         ]
-    ).reshape(-1, 4)
+    ).reshape(-1, 5)
     held = table[:, 0] % _HELD_OUT == 0
     if held.all() or not held.any():
         raise InputError(f"{edition} has too few training walks of more than 25 frames.")
@@ -74,33 +73,17 @@ def train(edition: EditionName, out: Path, seed: int, share: float, workers: Wor
 
 def _draw(table: Table, rng: np.random.Generator) -> list[Table]:
     rows = rng.choice(table, BATCH)
-    rows[:, 2] += rng.integers(-SIDEWAYS, SIDEWAYS + 1, BATCH)
+    rows[:, 2:4] += rng.integers(-_SHIFT, _SHIFT + 1, (BATCH, 2))
     return [rows]
 
 
 def _loss(maps: list[Tensor], network: Classifier, rows: Tensor) -> Tensor:
     stacks = maps[0].new_zeros((len(rows), WINDOW_FRAMES, 2, SIDE, SIDE))
-    for stack, (walk, start, left, _) in zip(stacks, rows.tolist(), strict=True):
-        copy_window(maps[walk][start : start + WINDOW_FRAMES], left, stack)
-    stacks = stacks.flatten(1, 2) * UNIT
+    for stack, (walk, start, left, top, _) in zip(stacks, rows.tolist(), strict=True):
+        copy_window(maps[walk][start : start + WINDOW_FRAMES], left, top, stack)
+    stacks = stacks.flatten(1, 2)
     stacks[::2] = mirrored(stacks[::2])
-    return functional.cross_entropy(
-        network(_varied(stacks) if network.training else stacks), rows[:, 3]
-    )
-
-
-def _varied(stacks: Tensor) -> Tensor:
-    """As if filmed from nearer or farther, and in clothes that show motion better or worse."""
-    zoom, across, down = 2 * torch.rand(3, len(stacks), 1, 1, device=stacks.device) - 1
-    zoom, places = 1 + ZOOM * zoom, torch.arange(SIDE, device=stacks.device) - (SIDE - 1) / 2
-    grid = torch.broadcast_tensors(
-        places / zoom + across / 2, places[:, None] / zoom + UPRIGHT * down
-    )
-    moved = functional.grid_sample(stacks, torch.stack(grid, -1) * 2 / SIDE, align_corners=False)
-    patches = torch.randn(len(stacks), 1, 8, 3, device=stacks.device)
-    return moved * (
-        zoom[..., None] * (1 + GAIN * functional.interpolate(patches, SIDE, mode="bilinear"))
-    )
+    return functional.cross_entropy(network(stacks * UNIT), rows[:, 4])
 
 
 def _validation_loss(maps: list[Tensor], table: Table, network: Classifier) -> float:
