@@ -123,7 +123,7 @@ def compare(folder, edition):
     rate |= rates(flows, len(places), READS // 4)
     rate["fastest"] = max(rate[it] for it in ("x264", "opencv", "mp4v"))
     return {
-        label: f"{rate[own] / rate[other]:.1f}× ({rate[own]:,.0f}/s)"
+        label: f"{rate[own] / rate[other]:,.2f}× ({rate[own]:,.0f}/s)"
         for label, own, other in [
             ("frames : torchcodec, x264", "frames", "x264"),
             ("frames : OpenCV, mp4v", "frames", "opencv"),

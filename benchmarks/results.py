@@ -13,27 +13,27 @@ from scipy.stats import spearmanr
 
 from mupeg_eval.baseline_scores import read_scores
 from mupeg_eval.editions import bundled_folder
+from mupeg_eval.leaderboard.published import PUBLISHED
 from mupeg_eval.render.plot import plot_overlap
 
 ROOT = Path(__file__).parents[1]
 MUPEG = ["mupeg-l2", "mupeg-true", "mupeg-l2-crop", "mupeg-true-crop"]
 HOFMANN = ["blob-colour", "hofmann-colour", "blob-gei", "hofmann-gei"]
-# Opposite, same and global of the MuPeG paper's Tables 2 and 3, in the order of MUPEG.
-PUBLISHED = {
+# Opposite and same of the MuPeG paper's Tables 2 and 3, in the order of MUPEG.
+BY_DIRECTION = {
     "published: MultiTUM-GAID": [
-        ["79.1 / 61.3", "20.3 / 3.0", "54.7 / 32.3"],
-        ["94.2 / 89.3", "27.5 / 3.7", "60.8 / 46.5"],
-        ["69.3 / 45.1", "31.2 / 14.0", "53.5 / 29.7"],
-        ["95.2 / 90.6", "49.0 / 25.4", "72.1 / 58.0"],
+        ["79.1 / 61.3", "20.3 / 3.0"],
+        ["94.2 / 89.3", "27.5 / 3.7"],
+        ["69.3 / 45.1", "31.2 / 14.0"],
+        ["95.2 / 90.6", "49.0 / 25.4"],
     ],
     "published: MultiCASIA-B": [
-        ["51.3 / 26.1", "40.3 / 17.3", "45.7 / 21.8"],
-        ["75.3 / 53.0", "47.2 / 27.0", "61.3 / 40.0"],
-        ["45.1 / 19.4", "37.1 / 11.9", "41.0 / 15.7"],
-        ["74.0 / 51.0", "54.0 / 33.7", "64.0 / 42.3"],
+        ["51.3 / 26.1", "40.3 / 17.3"],
+        ["75.3 / 53.0", "47.2 / 27.0"],
+        ["45.1 / 19.4", "37.1 / 11.9"],
+        ["74.0 / 51.0", "54.0 / 33.7"],
     ],
 }
-PUBLISHED_HOFMANN = [["43.7", "70.0"], ["84.3", "87.5"], ["", ""], ["67.2", "72.7"]]
 
 
 @cache
@@ -75,9 +75,16 @@ def mupeg_tables():
         f"`{edition}`": [by_direction(reports(edition)[name, "pair"]) for name in MUPEG]
         for edition in ("open-v1", "kth-v1")
     }
+    published = {
+        data: [
+            [*it, " / ".join(row[at : at + 2])]
+            for it, row in zip(rows, PUBLISHED[0].rows, strict=True)
+        ]
+        for at, (data, rows) in zip((2, 4), BY_DIRECTION.items(), strict=True)
+    }
     rows = [
         [data if name == MUPEG[0] else "", f"`{name}`", *scores]
-        for data, results in (ours | PUBLISHED).items()
+        for data, results in (ours | published).items()
         for name, scores in zip(MUPEG, results, strict=True)
     ]
     return table(["data", "method", "opposite", "same", "global"], rows)
@@ -102,10 +109,12 @@ def overlap():
 
 
 def hofmann_table():
+    theirs = [row[1:] for row in PUBLISHED[2].rows]
+    theirs.insert(HOFMANN.index("blob-gei"), ["", ""])
     columns = [(e, split) for e in ("open-v1", "kth-v1") for split in ("pair", "static")]
     rows = [
         [f"`{name}`", *(share(reports(e)[name, split].subject) for e, split in columns), *published]
-        for name, published in zip(HOFMANN, PUBLISHED_HOFMANN, strict=True)
+        for name, published in zip(HOFMANN, theirs, strict=True)
     ]
     headers = [f"`{edition}` `{split}`" for edition, split in columns]
     return table(["method", *headers, "published, dynamic", "published, static"], rows)

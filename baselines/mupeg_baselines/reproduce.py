@@ -96,7 +96,7 @@ def reproduce(
         with tempfile.TemporaryDirectory() as out:
             run_baseline(baseline.name, opened.folder, split, Path(out), workers, scheduler)
             now = evaluate(out, edition=known, split=split)
-        checks += compare_scores(bundled, now, baseline.tolerance)
+        checks += compare_scores(bundled, now, baseline)
     return Reproduction(checks)
 
 
@@ -115,13 +115,15 @@ def _forecast(baselines: list[Baseline], frames: int, edition: Path) -> str:
     return f"This takes roughly {rough} on one core, or less with cached views.{training}"
 
 
-def compare_scores(bundled: Report, now: Report, tolerance: float) -> list[Check]:
-    """Each score may move by `tolerance`, or by one item where that is more."""
+def compare_scores(bundled: Report, now: Report, baseline: Baseline) -> list[Check]:
+    """Each score may move by the tolerance or, of few items, by more."""
     where, checks = (str(bundled.name), str(bundled.split)), []
+    tolerance = baseline.tolerance
     for level in _LEVELS:
         before, after = getattr(bundled, level), getattr(now, level)
         if before is not None and before.total:
-            allowed = max(tolerance, 1 / before.total)
+            # Another network gets other items right, and those cancel only as their root.
+            allowed = max(tolerance, before.total ** (-0.5 if baseline.trains else -1))
             checks.append(
                 Check(*where, level, before.accuracy, after.accuracy if after else 0, allowed)
             )

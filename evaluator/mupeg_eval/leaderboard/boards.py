@@ -18,6 +18,8 @@ from mupeg_eval.report import Report, to_json
 from mupeg_eval.scoring import Target, make_report
 from mupeg_eval.submission import read_submission
 
+_HEADLINE = "open-v1"  # the edition that anyone can enter comes first
+
 
 @dataclass(frozen=True)
 class Standing:
@@ -72,7 +74,10 @@ def score_boards(
         report = make_report(submission, outcome, target)
         scored = _Scored(entry, report, outcome.levels.get("subject"))
         groups[entry.edition, entry.split, submission.inputs].append(scored)
-    order = sorted(groups, key=lambda k: (k[0], k[1] != DEFAULT_SPLIT, k[1], TIERS.index(k[2])))
+    order = sorted(
+        groups,
+        key=lambda k: (k[0] != _HEADLINE, k[0], k[1] != DEFAULT_SPLIT, k[1], TIERS.index(k[2])),
+    )
     return [
         Board(
             *key, _rank_recognisers(groups[key], target_of(*key[:2])), _rank_trackers(groups[key])

@@ -7,6 +7,7 @@ from mupeg_eval.report import Count, Report, Retrieval
 
 Named = Sequence[tuple[str, Report]]
 BIN_LABELS = [f"{low}-{low + 10}" for low in range(0, 100, 10)]
+_QUOTED = 2  # the best baselines; more would make the tables wider than a screen
 
 
 def label(name: str | None, baseline: bool) -> str:
@@ -14,7 +15,7 @@ def label(name: str | None, baseline: bool) -> str:
 
 
 def with_baselines(report: Report) -> Named:
-    return [(label(it.name, it is not report), it) for it in (report, *report.baselines)]
+    return [(label(it.name, it is not report), it) for it in (report, *report.baselines[:_QUOTED])]
 
 
 def describe_board(edition: str | None, split: str | None, inputs: str) -> str:
