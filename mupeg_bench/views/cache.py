@@ -160,8 +160,11 @@ def _functions(function: Any) -> Iterator[Any]:
 @cache
 def _code_digest(package: str) -> str:
     """Covers a package's code and weights, so that no change to them leaves a stale result."""
-    if not (source := getattr(sys.modules[package], "__file__", None)):
+    module = sys.modules[package]
+    if hasattr(module, "__path__"):
+        files = [file for folder in module.__path__ for file in Path(folder).rglob("*")]
+    elif source := getattr(module, "__file__", None):
+        files = [Path(source)]
+    else:
         raise InputError("A view or step must be defined in a file, so that its changes are seen.")
-    module = Path(source)
-    files = module.parent.rglob("*") if module.stem == "__init__" else [module]
     return digest_of([file_digest(f) for f in sorted(files) if f.suffix in {".py", ".safetensors"}])
