@@ -33,7 +33,7 @@ FAMILIES = {
             "finder": "mupeg_baselines.crowdgait.finder_training:train_finder",
             "embedder": "mupeg_baselines.crowdgait.embedder_training:train_embedder",
         },
-        2,
+        1.25,
     ),
 }
 
