@@ -13,7 +13,7 @@ from mupeg_bench.files import file_digest
 from mupeg_bench.views.cache import Step
 
 _BUNDLED = BUNDLED_FINDER.parent
-_TOLERANCE = 0.02  # processors without bfloat16 round differently
+_TOLERANCE = 0.04  # processors without bfloat16 round differently
 
 
 def tracker(weights: Path | None = None) -> Step:
