@@ -22,6 +22,17 @@ def estimate_backdrop(frames: Frames, masks: Sequence[Patch] | None = None) -> I
     return _median(samples)
 
 
+def busiest_frames(frames: Frames, backdrop: Image, count: int, rows: int) -> list[Image]:
+    """From each of `count` stretches, the frame that has changed most, judged on about `rows` rows.
+
+    A walk may fill only a little of its recording.
+    """
+    step = max(1, len(backdrop) // rows)
+    change = [cv2.norm(it[::step, ::step], backdrop[::step, ::step], cv2.NORM_L2) for it in frames]
+    parts = np.array_split(np.arange(len(frames)), min(len(frames), count))
+    return [frames[max(part, key=change.__getitem__)] for part in parts]
+
+
 def _blanked(samples: list[Image], masks: list[Patch]) -> list[Image]:
     """Turn covered pixels black and white in turn: those cancel, and leave the others' median."""
     covers = [_widened(mask, samples[0]) for mask in masks]

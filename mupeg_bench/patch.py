@@ -32,6 +32,11 @@ class Patch(NamedTuple):
         height, width = self.data.shape[:2]
         return self.left, self.top, width, height
 
+    def area_and_column(self) -> tuple[float, float]:
+        """Of a mask that is not empty: its pixels, and their mean column in the patch."""
+        moments = cv2.moments(self.data.view(np.uint8), binaryImage=True)
+        return moments["m00"], moments["m10"] / moments["m00"]
+
     @property
     def region(self) -> tuple[slice, slice]:
         """Indexes the patch's place in a frame."""

@@ -9,6 +9,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from mupeg_bench.background import busiest_frames
 from mupeg_bench.extras import require
 from mupeg_bench.mask_cleaning import main_figure, without_holes, without_specks
 from mupeg_bench.patch import NOBODY, Frames, Image, Patch, crop_mask
@@ -72,11 +73,7 @@ def _search(
 
 def _stature(predict: "Predictor", frames: Frames, backdrop: Image) -> float | None:
     """About how tall the person is. It is measured first, so that any frame size works alike."""
-    # A walk may fill only a little of its recording, so look where most has changed.
-    step = max(1, len(backdrop) // 60)
-    change = [cv2.norm(it[::step, ::step], backdrop[::step, ::step], cv2.NORM_L2) for it in frames]
-    parts = np.array_split(np.arange(len(frames)), min(len(frames), 8))
-    samples = [frames[max(part, key=change.__getitem__)] for part in parts]
+    samples = busiest_frames(frames, backdrop, count=8, rows=60)
     stature = None
     for height in _FRAME_HEIGHTS:
         scale = height / len(backdrop)

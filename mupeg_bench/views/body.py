@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-import cv2
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
@@ -37,9 +36,9 @@ def estimate_body(masks: Mapping[int, Patch], frames: int, frame_width: int) -> 
     measured = np.zeros((5, frames))
     at_side = np.zeros(frames, np.bool_)
     for frame, mask in seen.items():
-        moments = cv2.moments(mask.data.view(np.uint8), binaryImage=True)
-        middle = mask.left + 0.5 + moments["m10"] / moments["m00"]
-        measured[:, frame] = moments["m00"], middle, mask.top, mask.top + mask.height, mask.height
+        pixels, column = mask.area_and_column()
+        middle = mask.left + 0.5 + column
+        measured[:, frame] = pixels, middle, mask.top, mask.top + mask.height, mask.height
         at_side[frame] = mask.left == 0 or mask.left + mask.width == frame_width
     area, centre, top, bottom, height = measured
     candidates = (area > 0) & ~at_side if ((area > 0) & ~at_side).any() else area > 0

@@ -20,8 +20,7 @@ _MEASURED = 13  # the weight of a frame that is measured, and not voted on
 
 def measure(mask: Patch) -> tuple[float, float, float]:
     """The centre, top and bottom of a whole person."""
-    moments = cv2.moments(mask.data.view(np.uint8), binaryImage=True)
-    return mask.left + 0.5 + moments["m10"] / moments["m00"], mask.top, mask.top + mask.height
+    return mask.left + 0.5 + mask.area_and_column()[1], mask.top, mask.top + mask.height
 
 
 def smooth_path(measured: Series, weights: Series) -> BodyPath:

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from mupeg_baselines.crowdgait.cells import Cells, gather_cells, paint_owners, sightings
 from mupeg_baselines.crowdgait.finder import BOTTOM, CELL, STATURE, TOP, Finder
-from mupeg_bench.background import estimate_backdrop
+from mupeg_bench.background import busiest_frames, estimate_backdrop
 from mupeg_bench.learning.networks import frozen, one_thread, quick_type
 from mupeg_bench.patch import Frames, Image
 from mupeg_bench.person_masks.network import SIDE_MULTIPLE
@@ -44,10 +44,7 @@ def survey(frames: Frames, weights: Path, backdrop: Image | None = None) -> Surv
     """A few whole frames show how tall people are and where they walk; then all are searched."""
     backdrop = estimate_backdrop(frames) if backdrop is None else backdrop
     height, count = len(backdrop), max(5, len(frames) // _SEARCH_EVERY)
-    step = max(1, height // 40)
-    change = [cv2.norm(it[::step, ::step], backdrop[::step, ::step], cv2.NORM_L2) for it in frames]
-    parts = np.array_split(np.arange(len(frames)), min(count, len(frames)))
-    samples = [frames[max(part, key=change.__getitem__)] for part in parts]
+    samples = busiest_frames(frames, backdrop, count, rows=40)
     scale, top, bottom = _SEARCH_HEIGHTS[0] / height, 0.0, float(height)
     for rows in _SEARCH_HEIGHTS:
         found = sightings(

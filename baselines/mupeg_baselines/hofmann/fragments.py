@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 from itertools import combinations
 
-import cv2
 import numpy as np
 from numpy.typing import NDArray
 
@@ -47,9 +46,8 @@ def whole_tracks(scene: Scene, fragments: list[Fragment], stature: float) -> Arr
 def _course(fragment: Fragment, stature: float) -> Course:
     rows = []
     for frame, mask in fragment.items():
-        moments = cv2.moments(mask.data.view(np.uint8), binaryImage=True)
-        centre = mask.left + moments["m10"] / moments["m00"]
-        rows.append((frame, centre / stature, moments["m00"] / stature**2))
+        area, column = mask.area_and_column()
+        rows.append((frame, (mask.left + column) / stature, area / stature**2))
     return np.array(rows)
 
 

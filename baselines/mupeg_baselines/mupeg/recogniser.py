@@ -15,7 +15,7 @@ from mupeg_baselines.baseline import Job, Row, answer_rows, gallery_walks
 from mupeg_baselines.mupeg.network import Classifier, FlowNetwork, mirrored
 from mupeg_bench.learning.networks import best_device, frozen, quick_type
 from mupeg_bench.views.dataset import Windows, window_starts
-from mupeg_bench.views.view import TrackView, View
+from mupeg_bench.views.view import TrackView, View, frames_from
 
 _PENALTY = 1e-4  # on the classifier's squared weights
 
@@ -51,8 +51,8 @@ class FlowRecogniser:
 
 def _answered_starts(track: TrackView) -> list[int]:
     """Windows that hold the person for most of their frames, so that glimpses do not vote."""
-    starts = window_starts(track, partial=True).tolist()
-    return [it for it in starts if track.facts["present"][it : it + 25].sum() >= 13] or starts
+    starts, present = window_starts(track, partial=True).tolist(), track.facts["present"]
+    return [it for it in starts if frames_from(present, it).mean() > 0.5] or starts
 
 
 def load_network(weights: Path) -> FlowNetwork:
