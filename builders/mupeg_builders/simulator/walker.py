@@ -5,23 +5,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from mupeg_builders.draws import Draws
-from mupeg_builders.simulator.body.bags import bag_meshes
-from mupeg_builders.simulator.body.clothes import coat_skirt, dress, seat_half_width
-from mupeg_builders.simulator.body.hair import with_hair
-from mupeg_builders.simulator.body.outfit import Outfit, draw_outfit
-from mupeg_builders.simulator.body.shoes import shoe, sole_ends
 from mupeg_builders.simulator.common.exact import Floats, interpolate, rotate, rotation_matrices
-from mupeg_builders.simulator.common.mesh import Mesh, join
-from mupeg_builders.simulator.common.skeleton import (
-    FORWARD,
-    HORIZONTAL,
-    LEFT,
-    RIGHT,
-    forward_kinematics,
-)
+from mupeg_builders.simulator.common.mesh import Mesh
+from mupeg_builders.simulator.common.skeleton import FORWARD, HORIZONTAL, forward_kinematics
 from mupeg_builders.simulator.motion import posture
 from mupeg_builders.simulator.motion.foot_planting import plant_feet
-from mupeg_builders.simulator.motion.gait import TICKS_PER_SECOND, draw_steps, draw_walk_stride
+from mupeg_builders.simulator.motion.gait import TICKS_PER_SECOND, draw_steps
 from mupeg_builders.simulator.motion.legs import Legs
 from mupeg_builders.simulator.subject import Subject
 
@@ -62,34 +51,21 @@ class Walker:
 def draw_walker(draws: Draws, subject: Subject, scenario: str, distance: float) -> Walker:
     """A walk of `distance` metres, already in its stride at the first tick."""
     body = subject.body
-    outfit = draw_outfit(draws, scenario)
-    dressed = dress(body, outfit)
+    figure = subject.dress(draws, scenario)
+    outfit = figure.outfit
 
-    stride = draw_walk_stride(draws, subject.gait)
+    stride = subject.draw_stride(draws)
     drawn_distance = DISTANCE_MARGIN * distance + WARM_UP_DISTANCE
     steps = draw_steps(draws, stride, body.leg_length, drawn_distance)
     posture.narrow_step_width(steps.angles, body)
-    angles, pelvis = plant_feet(steps, Legs(body.joints, *sole_ends(body, outfit.sole_thickness)))
+    angles, pelvis = plant_feet(steps, Legs(body.joints, *figure.sole_ends))
     posture.pose_trunk(draws, angles, subject.posture, outfit)
     posture.pose_head(draws, angles, subject.posture)
-    posture.pose_arms(draws, angles, body, outfit, seat_half_width(body, dressed))
-    posture.swing_skirt(angles)
+    posture.pose_arms(draws, angles, body, outfit, figure.hip_half_width)
+    posture.swing_skirt(angles, outfit)
 
     first = int((steps.phase < draws.uniform(*START_PHASE)).sum())
     pelvis = pelvis - pelvis[first] * HORIZONTAL
     last = int((pelvis[:, FORWARD] < distance).sum())
     kept = slice(first, last + 1)
-    mesh = _with_accessories(subject, dressed, outfit)
-    return Walker(mesh, body.joints, steps.phase[kept], angles[kept], pelvis[kept])
-
-
-def _with_accessories(subject: Subject, dressed: Mesh, outfit: Outfit) -> Mesh:
-    """Add hair, shoes, and any coat's skirt or bag."""
-    body = subject.body
-    meshes = with_hair(body, dressed, subject.haircut, outfit)
-    meshes += [shoe(body, side, outfit.sole_thickness) for side in (LEFT, RIGHT)]
-    if outfit.coat:
-        meshes.append(coat_skirt(body, dressed, outfit.coat))
-    if outfit.bag:
-        meshes += bag_meshes(body, dressed, outfit.bag)
-    return join(meshes)
+    return Walker(figure.mesh, body.joints, steps.phase[kept], angles[kept], pelvis[kept])

@@ -17,8 +17,8 @@ from mupeg_builders.simulator.authoring.strides import (
 )
 from mupeg_builders.simulator.common.exact import Floats
 from mupeg_builders.simulator.gait_parameters import gait_parameters
-from mupeg_builders.simulator.motion.gait import regressors
 from mupeg_builders.simulator.motion.stride import SPEED, STANCE, fourier_coefficients, mirrored
+from mupeg_builders.simulator.motion.variation import regressors
 
 CREDIT = (
     "Fitted to motion capture by Schreiber and Moissenet (Scientific Data 6:111, 2019) and by"

@@ -158,8 +158,10 @@ def _carry_in_hand(angles: Floats, side: int, means: Floats) -> None:
     angles[:, HAND[side]] = pendulum[:, None] * PITCH_ONLY
 
 
-def swing_skirt(angles: Floats) -> None:
+def swing_skirt(angles: Floats, outfit: Outfit) -> None:
     """The leading thigh pushes the front of a coat, and the trailing one its back."""
+    if not outfit.coat:
+        return
     thighs = angles[:, THIGH, PITCH]
     front = SKIRT_FRONT_FOLLOWS_THIGH * np.maximum(thighs.max(axis=1), 0)
     back = SKIRT_BACK_FOLLOWS_THIGH * np.minimum(thighs.min(axis=1), 0)
