@@ -1,6 +1,6 @@
 """Scenes as a method may see them: only what its tier allows."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, overload
@@ -13,7 +13,14 @@ from mupeg_bench.editions.scene_record import dense_boxes
 from mupeg_bench.editions.shard import SceneHeader, StoredScene
 from mupeg_bench.hub.fetching import obtain
 from mupeg_bench.masks.patch import Image, Patch, crop_mask, full_frames
+from mupeg_bench.media.memory import check_fits
 from mupeg_eval.errors import InputError
+
+_CHANNELS = 3
+_READ_IN_PARTS = (
+    "Open it with `scenes.scene(index)`, and go through its `frames()` one at a time, or read a "
+    "part with `video(start, stop)`."
+)
 
 
 @dataclass(frozen=True)
@@ -73,14 +80,34 @@ class Scene:
             RGB images, as uint8 of shape (frames, height, width, 3).
 
         Raises:
-            InputError: If there is no such frame, or the shard is damaged.
+            InputError: If there is no such frame, the shard is damaged, or the frames would take
+                more than half of the machine's memory.
         """
-        if not 0 <= start < self._header.frames or (stop is not None and stop <= start):
-            raise InputError(
-                f"Scene {self.id} has frames 0 to {self._header.frames - 1}, so none from "
-                f"{start} up to {stop}."
-            )
+        self._check_range(start, stop)
+        self._check_fits(len(range(self._header.frames)[start:stop]), _CHANNELS)
         return self._stored.video(start, stop)
+
+    def frames(self, start: int = 0, stop: int | None = None) -> Iterator[Image]:
+        """Decode frames one at a time, so that a scene of any length takes little memory.
+
+        Args:
+            start: The first frame, counted from 0.
+            stop: The frame after the last one. By default, or if it is larger, the scene's end.
+
+        Returns:
+            An iterator of RGB images, each a uint8 array of shape (height, width, 3).
+
+        Raises:
+            InputError: If there is no such frame, or the shard is damaged.
+
+        Example:
+            >>> import mupeg_bench
+            >>> scene = mupeg_bench.load("open-mini", "pair").scene(0)
+            >>> [frame.shape for frame in scene.frames(10, 12)]
+            [(120, 160, 3), (120, 160, 3)]
+        """
+        self._check_range(start, stop)
+        return self._stored.stream(start, stop)
 
     def masks(self) -> dict[int, dict[int, Patch]]:
         """Read what can be seen of each person.
@@ -138,10 +165,23 @@ class Scene:
 
     def as_item(self) -> dict[str, Any]:
         """Everything that the tier allows, decoded: an item of `Scenes` without `subjects`."""
+        mask_planes = len(self._header.tracks) if self.inputs == "masks" else 0
+        self._check_fits(self._header.frames, _CHANNELS + mask_planes)
         item = {**self.heading(), "video": self.video(), **self.annotations()}
         if self.inputs == "masks":
             item["masks"] = full_frames(self._stored.masks("visible").values(), self.shape)
         return item
+
+    def _check_range(self, start: int, stop: int | None) -> None:
+        if not 0 <= start < self._header.frames or (stop is not None and stop <= start):
+            raise InputError(
+                f"Scene {self.id} has frames 0 to {self._header.frames - 1}, so none from "
+                f"{start} up to {stop}."
+            )
+
+    def _check_fits(self, frames: int, bytes_per_pixel: int) -> None:
+        size = frames * self._header.height * self._header.width * bytes_per_pixel
+        check_fits(size, f"{frames:,} frames of scene {self.id}", _READ_IN_PARTS)
 
     def _require_tier(self, tier: str) -> None:
         if self.inputs != tier:

@@ -1,17 +1,20 @@
 """Reads scenes from HDF5 shards, which hold one group a scene."""
 
 import hashlib
+import io
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Literal, TypeVar
+from typing import IO, Any, Literal, TypeVar, cast
 
+import av
 import h5py
 import numpy as np
 from numpy.typing import NDArray
 
+from mupeg_bench.editions.file_part import FilePart
 from mupeg_bench.editions.packed_masks import unpack_masks
 from mupeg_bench.file_changes import FileStamp, content_digest, file_stamp
 from mupeg_bench.masks.patch import Image, Patch
@@ -105,8 +108,27 @@ class StoredScene:
 
     def video(self, start: int = 0, stop: int | None = None) -> Image:
         """Frames `start` up to `stop` as RGB, (frames, height, width, 3)."""
+        with self.open_video() as file:
+            return mp4.decode(file, start, stop)
+
+    def stream(self, start: int = 0, stop: int | None = None) -> Iterator[Image]:
+        """The frames of `video`, decoded one at a time."""
+        with self.open_video() as file:
+            yield from mp4.read(file, start, stop)
+
+    @contextmanager
+    def open_video(self) -> Iterator[IO[bytes]]:
+        """The stored MP4 as a file, of which only what is read is loaded."""
         with self._group() as group:
-            return mp4.decode(group["video"][()].tobytes(), start, stop)
+            video = group["video"]
+            offset = video.id.get_offset()  # None if another tool has stored it in chunks
+            file = (
+                io.BytesIO(video[()].tobytes())
+                if offset is None
+                else cast(IO[bytes], FilePart(self.shard, offset, len(video)))
+            )
+        with file, self._naming_damage(ValueError, av.FFmpegError):
+            yield file
 
     def tracks(self) -> NDArray[np.int32]:
         """Rows of frame, track, left, top, width, height.
@@ -168,14 +190,19 @@ class StoredScene:
 
     @contextmanager
     def _group(self) -> Iterator[Any]:
-        try:
+        with self._naming_damage(OSError, KeyError, ValueError, RuntimeError):
             if self.version is not None:
                 self.version.check(self.shard)
             with _open_for_reading(self.shard) as shard:
                 yield shard[self.id]
+
+    @contextmanager
+    def _naming_damage(self, *signs: type[Exception]) -> Iterator[None]:
+        try:
+            yield
         except InputError:
             raise
-        except (OSError, KeyError, ValueError, RuntimeError) as error:
+        except signs as error:
             raise InputError(
                 f"{self.shard} is damaged: scene {self.id} cannot be read ({error}). {REPAIR_HINT}"
             ) from error

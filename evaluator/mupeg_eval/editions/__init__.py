@@ -6,6 +6,8 @@ import mupeg_splits
 from mupeg_eval.errors import InputError, quoted
 
 DEFAULT_SPLIT = "pair"
+STREET = "street"  # the split of real scenes
+SCENES_SOURCE = "scenes"  # the recipe's source where there are real scenes, but no walks
 SHARED_RECORDING = (
     "Gallery and probes share a recording, so people can be named without their gait."
 )

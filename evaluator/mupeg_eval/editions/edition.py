@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from mupeg_eval.editions import bundled_editions, bundled_folder, gallery_for
+from mupeg_eval.editions import SCENES_SOURCE, bundled_editions, bundled_folder, gallery_for
 from mupeg_eval.editions.manifest import MANIFEST, Manifest, StoredSplit
 from mupeg_eval.editions.official import is_official, official_manifest, shares_recording
 from mupeg_eval.errors import InputError, printable, quoted
@@ -35,6 +35,11 @@ class Edition:
     def shares_recording(self) -> bool:
         """Whether gallery and probes share a recording, so that more than gait tells who is who."""
         return shares_recording(self.manifest)
+
+    @property
+    def tracking_only(self) -> bool:
+        """Whether it was built from real scenes with no gallery, so that nobody can be named."""
+        return self.manifest.recipe.get("source") == SCENES_SOURCE
 
     @property
     def shipped_folder(self) -> Path | None:
