@@ -13,6 +13,8 @@ from mupeg_eval.errors import InputError
 SCENARIOS = ("normal", "bag", "coat")
 BagKind = Literal["backpack", "shoulder", "hand"]
 BAG_KINDS: tuple[BagKind, ...] = ("backpack", "shoulder", "hand")
+HatKind = Literal["woolly", "cap", "brimmed"]
+HAT_KINDS: tuple[HatKind, ...] = ("woolly", "cap", "brimmed")
 Range = tuple[float, float]
 
 
@@ -65,12 +67,44 @@ COAT_FLARE = (0.0, 0.025)
 
 
 @dataclass(frozen=True)
+class Skirt:
+    """Cloth that hangs from the hips round both legs."""
+
+    length: float  # below the hips, in thighs
+    flare: float  # how much further from the body the hem is than the hips
+
+
+@dataclass(frozen=True)
 class Coat:
     """A coat, whose skirt hangs below the hips."""
 
     cloth: Garment
-    length: float  # below the hips, in thighs
-    flare: float  # how much further from the body the hem is than the hips
+    skirt: Skirt
+
+
+@dataclass(frozen=True)
+class Jacket:
+    """A jacket, which ends near the hips."""
+
+    cloth: Garment
+    hem: float  # above the hips
+    opening: float  # half the width of the gap down its front; 0 if it is done up
+
+
+@dataclass(frozen=True)
+class Hood:
+    """The hood of a jacket or a coat."""
+
+    up: bool
+    size: float  # from 0 to 1
+
+
+@dataclass(frozen=True)
+class Hat:
+    """What is worn on the head."""
+
+    kind: HatKind
+    size: float  # from 0 to 1
 
 
 @dataclass(frozen=True)
@@ -97,10 +131,21 @@ class Outfit:
     hair_tied: bool
     coat: Coat | None
     bag: Bag | None
+    jacket: Jacket | None = None
+    hood: Hood | None = None
+    hat: Hat | None = None
+    skirt: Skirt | None = None  # in place of the trousers' legs
+    bun: float | None = None  # where tied hair is knotted, from the nape (0) to the crown (1)
+    shoe_bulk: float = 0.0  # all round, beyond that of a light shoe
+
+    @property
+    def hood_up(self) -> bool:
+        """Whether a hood covers the hair."""
+        return self.hood is not None and self.hood.up
 
 
 def draw_outfit(draws: Draws, scenario: str) -> Outfit:
-    """An outfit, with a coat or a bag if the scenario has one."""
+    """A plain outfit, with a coat or a bag if the scenario has one."""
     if scenario not in SCENARIOS:
         raise InputError(f"The simulator has no scenario {scenario!r}. Use {', '.join(SCENARIOS)}.")
     return Outfit(
@@ -119,7 +164,7 @@ def draw_outfit(draws: Draws, scenario: str) -> Outfit:
 
 
 def _draw_coat(draws: Draws) -> Coat:
-    return Coat(COAT.draw(draws), draws.uniform(*COAT_LENGTH), draws.uniform(*COAT_FLARE))
+    return Coat(COAT.draw(draws), Skirt(draws.uniform(*COAT_LENGTH), draws.uniform(*COAT_FLARE)))
 
 
 def _draw_bag(draws: Draws) -> Bag:

@@ -1,6 +1,7 @@
 """A subject's unclothed body, from a linear model of Anny's shapes."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -8,6 +9,7 @@ from mupeg_builders.draws import Draws
 from mupeg_builders.simulator.assets import load_asset
 from mupeg_builders.simulator.common.distributions import truncated_normal, z_scores
 from mupeg_builders.simulator.common.exact import Floats, Ints, weighted_sum
+from mupeg_builders.simulator.common.mesh import vertex_normals
 from mupeg_builders.simulator.common.skeleton import (
     ARM,
     BONES,
@@ -29,16 +31,37 @@ REFERENCE_ARM_SHARE = 0.31
 
 
 @dataclass(frozen=True)
+class Build:
+    """The measures that decide a body's shape."""
+
+    female: bool
+    height: float
+    bmi: float
+    leg_share: float  # of the height
+    arm_share: float
+    traits: Floats
+
+
+@dataclass(frozen=True)
 class Body:
     """In the rest pose, barefoot on the floor."""
 
-    height: float
-    mass: float
+    build: Build
     vertices: Floats
     slack: Floats  # each vertex's offset to loosely hanging cloth
     joints: Floats
     triangles: Ints
     weights: Floats  # (vertex, bone)
+
+    @property
+    def height(self) -> float:
+        """In metres."""
+        return self.build.height
+
+    @property
+    def mass(self) -> float:
+        """In kilograms."""
+        return self.build.bmi * self.height * self.height
 
     @property
     def leg_length(self) -> float:
@@ -49,10 +72,21 @@ class Body:
         """Each vertex's skinning weight on these bones together."""
         return weighted_sum([1.0] * len(bones), self.weights.T[list(bones)])
 
-    @property
+    @cached_property
     def arm_weight(self) -> Floats:
         """Each vertex's skinning weight on the arms and hands."""
         return self.bone_weight(*ARM, *FOREARM, *HAND)
+
+    @cached_property
+    def normals(self) -> Floats:
+        """Of the skin, at each vertex."""
+        return vertex_normals(self.vertices, self.triangles)
+
+    def with_mass_times(self, factor: float) -> "Body":
+        """The same person, heavier or lighter."""
+        if factor == 1:
+            return self
+        return _shape_body(replace(self.build, bmi=factor * self.build.bmi))
 
 
 def shape_terms(
@@ -75,13 +109,17 @@ def draw_body(draws: Draws, female: bool) -> Body:
     height, bmi, leg_share, arm_share = (
         truncated_normal(draws, mean, deviation) for mean, deviation in model["sizes"][int(female)]
     )
-    shapes = model["shapes"][int(female)]
-    traits = z_scores(draws, len(shapes) - SIZE_TERMS)
-    points = height * weighted_sum(shape_terms(height, bmi, leg_share, arm_share, traits), shapes)
+    traits = z_scores(draws, model["shapes"].shape[1] - SIZE_TERMS)
+    return _shape_body(Build(female, height, bmi, leg_share, arm_share, traits))
+
+
+def _shape_body(build: Build) -> Body:
+    model = load_asset("bodies")
+    terms = shape_terms(build.height, build.bmi, build.leg_share, build.arm_share, build.traits)
+    points = build.height * weighted_sum(terms, model["shapes"][int(build.female)])
     vertices, slack = np.split(points[:-BONES], 2)
     return Body(
-        height=height,
-        mass=bmi * height * height,
+        build=build,
         vertices=vertices,
         slack=slack,
         joints=points[-BONES:],

@@ -1,5 +1,7 @@
 """Random draws. Normal ones have their tails cut off, so that nobody is a caricature."""
 
+from copy import copy
+
 import numpy as np
 
 from mupeg_builders.draws import Draws
@@ -24,6 +26,11 @@ def z_scores(draws: Draws, count: int) -> Floats:
 def sample_components(draws: Draws, components: Floats) -> Floats:
     """A draw from the normal distribution that has these scaled principal components."""
     return weighted_sum(z_scores(draws, len(components)), components)
+
+
+def side_stream(draws: Draws, purpose: str) -> Draws:
+    """An independent stream, which leaves the coming draws of `draws` as they would have been."""
+    return Draws(purpose, copy(draws).bits())
 
 
 def bernoulli(draws: Draws, probability: float) -> bool:

@@ -1,4 +1,4 @@
-"""Moves what the recordings do not: the head, a coat's skirt, and arms that are hampered.
+"""Moves what the recordings do not: the head, skirts, and arms that are hampered.
 
 Every number here is chosen, not fitted. The functions change `angles` in place.
 """
@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from mupeg_builders.draws import Draws
-from mupeg_builders.simulator.body.outfit import Outfit
+from mupeg_builders.simulator.body.outfit import Outfit, Skirt
 from mupeg_builders.simulator.body.shape import Body
 from mupeg_builders.simulator.common.distributions import truncated_normal, z_scores
 from mupeg_builders.simulator.common.exact import DEGREE, Floats, interpolate, ordered_sum, smooth
@@ -67,6 +67,7 @@ SKIRT_FRONT_FOLLOWS_THIGH = 0.85
 SKIRT_BACK_FOLLOWS_THIGH = 0.6
 SKIRT_FRONT_SMOOTHING = 12  # passes
 SKIRT_BACK_SMOOTHING = 40
+SHANK_REACH = 1.3  # a bent knee brings this many times more of the shank inside a long skirt
 
 
 @dataclass(frozen=True)
@@ -75,6 +76,13 @@ class Posture:
 
     stoop: float  # of the upper back; the recordings give only the whole trunk's lean
     head_tilt: float  # downwards
+
+    def drifted(self, draws: Draws, share: float) -> "Posture":
+        """On another day, which differs by this share of the deviation between subjects."""
+        return Posture(
+            stoop=truncated_normal(draws, self.stoop, share * STOOP_DEVIATION),
+            head_tilt=truncated_normal(draws, self.head_tilt, share * HEAD_TILT_DEVIATION),
+        )
 
 
 def draw_posture(draws: Draws) -> Posture:
@@ -159,9 +167,27 @@ def _carry_in_hand(angles: Floats, side: int, means: Floats) -> None:
 
 
 def swing_skirt(angles: Floats, outfit: Outfit) -> None:
-    """The leading thigh pushes the front of a coat, and the trailing one its back."""
-    if not outfit.coat:
-        return
+    """The leading leg pushes the front of a coat or a skirt, and the trailing one its back."""
+    if outfit.coat:
+        _swing_coat(angles)
+    elif outfit.skirt:
+        _swing_lone_skirt(angles, outfit.skirt)
+
+
+def _swing_lone_skirt(angles: Floats, skirt: Skirt) -> None:
+    """It never lags behind a leg, as heavy cloth may, since a bare leg would show through it."""
+    thighs, shanks = angles[:, THIGH, PITCH], angles[:, SHANK, PITCH]
+    below_knee = SHANK_REACH * max(skirt.length - 1, 0)  # in thighs
+    at_hem = (thighs + below_knee * shanks) / (1 + below_knee)
+    legs = np.concatenate([thighs, at_hem], axis=1)
+    front, back = np.maximum(legs.max(axis=1), 0), np.minimum(legs.min(axis=1), 0)
+    between_thighs = ordered_sum(angles[:, THIGH].swapaxes(0, 1)) / 2
+    angles[:, COAT_FRONT] = angles[:, COAT_BACK] = between_thighs
+    angles[:, COAT_FRONT, PITCH] = np.maximum(smooth(front, SKIRT_FRONT_SMOOTHING), front)
+    angles[:, COAT_BACK, PITCH] = np.minimum(smooth(back, SKIRT_BACK_SMOOTHING), back)
+
+
+def _swing_coat(angles: Floats) -> None:
     thighs = angles[:, THIGH, PITCH]
     front = SKIRT_FRONT_FOLLOWS_THIGH * np.maximum(thighs.max(axis=1), 0)
     back = SKIRT_BACK_FOLLOWS_THIGH * np.minimum(thighs.min(axis=1), 0)

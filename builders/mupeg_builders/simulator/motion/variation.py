@@ -1,19 +1,67 @@
-"""Draws a subject's way of walking, and each walk round it."""
+"""Draws a subject's way of walking, each day's round that, and each walk's round the day's."""
 
 from math import sqrt
 
 import numpy as np
+from pydantic import Field, StrictFloat
 
 from mupeg_builders.draws import Draws
 from mupeg_builders.simulator.assets import load_asset
-from mupeg_builders.simulator.common.distributions import sample_components, truncated_normal
+from mupeg_builders.simulator.common.distributions import (
+    sample_components,
+    side_stream,
+    truncated_normal,
+)
 from mupeg_builders.simulator.common.exact import Floats, weighted_sum
-from mupeg_builders.simulator.motion.stride import SPEED
+from mupeg_builders.simulator.motion.stride import CADENCE, SPEED
+from mupeg_builders.simulator.world.value import Value
 
-# Chosen: how far one person's gait drifts between days, against the spread between people. The
-# recorded repeats are of one sitting.
-DAY_TO_DAY_DRIFT = 0.25
 REFERENCE_LEG_LENGTH = 0.8
+
+
+class Drift(Value):
+    """How far one person's gait strays from their usual one, as three standard deviations.
+
+    Args:
+        style: Of the whole stride, as a share of the spread between the recorded people.
+        speed: Of hurrying or dawdling, as a share of the speed. Cadence and angles follow it as
+            they do in the recordings.
+        cadence: Of quicker, shorter steps at the same speed, as a share of the cadence.
+
+    Raises:
+        InputError: A field is unknown, of the wrong type or out of its range.
+
+    Example:
+        >>> from mupeg_builders.simulator.population import EVERYDAY, Drift
+        >>> EVERYDAY.replace(between_days=Drift(speed=0.05)).between_days.style
+        0.0
+    """
+
+    style: StrictFloat = Field(default=0.0, ge=0, le=0.5, description="from 0 to 0.5")
+    speed: StrictFloat = Field(default=0.0, ge=0, le=0.1, description="from 0 to 0.1")
+    cadence: StrictFloat = Field(default=0.0, ge=0, le=0.05, description="from 0 to 0.05")
+
+    def draw(self, draws: Draws, gait: Floats) -> Floats:
+        """What to add to this gait."""
+        model = load_asset("gait")
+        pace = side_stream(draws, "pace")
+        change = self.style * sample_components(draws, model["people"])
+        change += gait[SPEED] * truncated_normal(pace, 0, self.speed) * model["with_speed"]
+        quicker = truncated_normal(pace, 0, self.cadence)
+        change += quicker * _shorter_steps(gait)
+        return change
+
+
+def _shorter_steps(gait: Floats) -> Floats:
+    """The change in a stride, for each unit of relative change in cadence at the same speed.
+
+    Steps are as long as the angles make them, so the angles become those of a slower walk.
+    """
+    with_speed = load_asset("gait")["with_speed"]
+    lengthening = 1 / gait[SPEED] - with_speed[CADENCE] / gait[CADENCE]  # relative, by speed
+    change = -with_speed / lengthening
+    change[SPEED], change[CADENCE] = 0, gait[CADENCE]
+    return np.asarray(change)
 
 
 def regressors(female: bool, leg_length: float) -> tuple[float, float, float]:
@@ -21,21 +69,22 @@ def regressors(female: bool, leg_length: float) -> tuple[float, float, float]:
     return 1.0, float(female), leg_length - REFERENCE_LEG_LENGTH
 
 
-def draw_gait(draws: Draws, female: bool, leg_length: float) -> Floats:
-    """A subject's typical stride, at a speed within those of the people recorded."""
+def draw_gait(draws: Draws, female: bool, leg_length: float, spread: float) -> Floats:
+    """A subject's usual stride, at a speed within those of the people recorded."""
     model = load_asset("gait")
     slowest, fastest = model["speed_range"]
     average = weighted_sum(regressors(female, leg_length), model["with_build"])
     while True:
-        gait = average + sample_components(draws, model["people"])
-        if slowest <= gait[SPEED] <= fastest:
-            return np.asarray(gait + sample_components(draws, model["asymmetry"]))
+        own = sample_components(draws, model["people"])
+        if slowest <= average[SPEED] + own[SPEED] <= fastest:
+            asymmetry = sample_components(draws, model["asymmetry"])
+            return np.asarray(average + spread * own + spread * asymmetry)
 
 
-def draw_walk_stride(draws: Draws, gait: Floats) -> Floats:
-    """The typical stride of one walk of a subject with this gait."""
+def draw_walk_stride(draws: Draws, gait: Floats, drift: Drift) -> Floats:
+    """The typical stride of one walk: it varies as the recorded repeats do, and by `drift`."""
     model = load_asset("gait")
     extra_speed = gait[SPEED] * truncated_normal(draws, 0, float(model["speed_spread"]))
     this_walk = sqrt(1 - model["step_share"]) * sample_components(draws, model["strides"])
-    today = DAY_TO_DAY_DRIFT * sample_components(draws, model["people"])
-    return np.asarray(gait + extra_speed * model["with_speed"] + this_walk + today)
+    repeated = gait + extra_speed * model["with_speed"] + this_walk
+    return np.asarray(repeated + drift.draw(draws, gait))
