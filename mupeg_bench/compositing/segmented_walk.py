@@ -7,6 +7,8 @@ import numpy as np
 
 from mupeg_bench.masks.patch import Image, Patch
 
+NO_PIXELS = Patch(0, 0, np.zeros((0, 0, 3), np.uint8))
+
 
 @dataclass(frozen=True)
 class SegmentedWalk:

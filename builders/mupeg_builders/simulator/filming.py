@@ -8,6 +8,7 @@ from mupeg_bench.compositing.segmented_walk import SegmentedWalk
 from mupeg_builders.draws import Draws
 from mupeg_builders.simulator.common.exact import Floats, rotate, rotation_matrices
 from mupeg_builders.simulator.common.skeleton import FORWARD, PELVIS, YAW
+from mupeg_builders.simulator.population import UNCHANGING, Population
 from mupeg_builders.simulator.rendering.backdrop import render_backdrop
 from mupeg_builders.simulator.rendering.lighting import Lighting, draw_lighting
 from mupeg_builders.simulator.rendering.renderer import Renderer
@@ -45,6 +46,7 @@ def render_walk(
     camera: Camera = SIDE_CAMERA,
     set: Set = HALL,
     path: Path = ACROSS_THE_VIEW,
+    population: Population = UNCHANGING,
 ) -> SegmentedWalk:
     """Film one walk of one simulated person.
 
@@ -62,6 +64,7 @@ def render_walk(
         camera: Its height, pitch, field of view, size, frame rate and noise.
         set: The floor and the wall behind the walk.
         path: Where the person walks, such as a `StraightPath` with some heading.
+        population: What people wear, and how they change between days. Each walk has its own day.
 
     Returns:
         The walk, whose `len()` is its number of frames. `backdrop` is the empty set in RGB.
@@ -90,8 +93,8 @@ def render_walk(
     if size is not None:
         camera = camera.replace(size=size)
     draws = Draws(seed, "walk", subject, walk)
-    staged = stage_walk(draw_subject(seed, subject), draws, scenario, camera, set, path)
-    return film(staged, camera, set)
+    person = draw_subject(seed, subject, population).on_day(walk)
+    return film(stage_walk(person, draws, scenario, camera, set, path), camera, set)
 
 
 def stage_walk(

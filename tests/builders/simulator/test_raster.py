@@ -3,21 +3,23 @@ import pytest
 from matplotlib.path import Path as Polygon
 
 from mupeg_builders.simulator.common.mesh import Material, Ring, tube, volume
-from mupeg_builders.simulator.rendering.raster import UNITS_PER_SAMPLE, rasterise
+from mupeg_builders.simulator.rendering.raster import SAMPLES, UNITS_PER_SAMPLE, raster_of
+from mupeg_builders.simulator.rendering.window import Window
 
 FACING, AWAY = [0, 1, 2], [0, 2, 1]
 
 
 def draw(corners, depths, triangles):
-    nearest, seen = np.full((20, 30), np.inf), np.full((20, 30), -1)
-    rasterise(np.array(corners), np.array(depths, float), np.array(triangles), nearest, seen)
-    return seen
+    """The triangle at each of 21×30 samples, the first of which is at (0, 0)."""
+    screen = np.array(corners) + UNITS_PER_SAMPLE // 2
+    raster = raster_of(screen, np.array(depths, float), np.array(triangles), Window(0, 0, 10, 7))
+    return raster.faces.reshape(7, 10, SAMPLES, SAMPLES).transpose(0, 3, 1, 2).reshape(21, 30)
 
 
 def test_a_triangle_covers_the_samples_inside_it_even_past_the_edges():
     corners = [(-71, -37), (133, 401), (563, 90)]
-    rows, columns = np.indices((20, 30)).reshape(2, -1) * UNITS_PER_SAMPLE
-    inside = Polygon(corners).contains_points(np.column_stack([columns, rows])).reshape(20, 30)
+    rows, columns = np.indices((21, 30)).reshape(2, -1) * UNITS_PER_SAMPLE
+    inside = Polygon(corners).contains_points(np.column_stack([columns, rows])).reshape(21, 30)
     assert 0 < inside.mean() < 1
     assert np.array_equal(draw(corners, [1] * 3, [FACING]) == 0, inside)
     assert (draw(corners, [1] * 3, [AWAY]) == -1).all()

@@ -6,10 +6,12 @@ vectorised sum. The simulator uses these stand-ins, which work element by elemen
 
 from collections.abc import Iterable
 from functools import reduce
-from math import factorial, pi
+from math import pi
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+
+from mupeg_builders.simulator.common.sine import taylor_sine
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
@@ -17,22 +19,13 @@ Ints = NDArray[np.int64]
 DEGREE = pi / 180
 TAU = 2 * pi
 
-_TAYLOR_DEGREE = 13
 _RELIABLE_DECIMALS = 8  # of `sin`
 _MIN_NORM = 1e-12
 
 
 def sin(angle: ArrayLike) -> Floats:
-    """Within 1e-9 of the true sine: a Taylor series over a quarter turn either side of zero."""
-    half_turns = np.divide(angle, pi)
-    nearest = np.rint(half_turns)
-    remainder = (half_turns - nearest) * pi
-    square = remainder * remainder
-    series = np.zeros_like(remainder)
-    for power in range(_TAYLOR_DEGREE, 0, -2):
-        series = 1 / factorial(power) - square * series
-    sign = 1 - 2 * (nearest.astype(np.int64) & 1)
-    return np.asarray(remainder * series * sign)
+    """Within 1e-9 of the true sine."""
+    return np.asarray(taylor_sine(np.asarray(angle, np.float64)))
 
 
 def cos(angle: ArrayLike) -> Floats:
@@ -60,7 +53,8 @@ def weighted_sum(weights: Iterable[float], terms: Iterable[Floats]) -> Floats:
 
 def dot(first: Floats, second: Floats) -> Floats:
     """The dot product along the last axis."""
-    return ordered_sum(np.moveaxis(first * second, -1, 0))
+    products = first * second
+    return ordered_sum(products[..., axis] for axis in range(products.shape[-1]))
 
 
 def norm(vectors: Floats) -> Floats:
@@ -97,22 +91,12 @@ def smooth(rows: Floats, passes: int) -> Floats:
 
 def rotation_matrices(angles: Floats) -> Floats:
     """Matrices for (pitch, roll, yaw): roll about x, then pitch about z, then yaw about y."""
-    sin_pitch, sin_roll, sin_yaw = np.moveaxis(sin(angles), -1, 0)
-    cos_pitch, cos_roll, cos_yaw = np.moveaxis(cos(angles), -1, 0)
-    x_row = (
-        cos_yaw * cos_pitch,
-        sin_yaw * sin_roll - cos_yaw * sin_pitch * cos_roll,
-        sin_yaw * cos_roll + cos_yaw * sin_pitch * sin_roll,
-    )
-    y_row = (sin_pitch, cos_pitch * cos_roll, -cos_pitch * sin_roll)
-    z_row = (
-        -sin_yaw * cos_pitch,
-        cos_yaw * sin_roll + sin_yaw * sin_pitch * cos_roll,
-        cos_yaw * cos_roll - sin_yaw * sin_pitch * sin_roll,
-    )
-    return np.stack([*x_row, *y_row, *z_row], -1).reshape(*angles.shape[:-1], 3, 3)
+    # Numba is slow to import, and checking a recipe needs none.
+    from mupeg_builders.simulator.common.rotations import matrices_of
+
+    return matrices_of(np.array(angles, np.float64).ravel()).reshape(*angles.shape[:-1], 3, 3)
 
 
 def rotate(matrices: Floats, vectors: Floats) -> Floats:
     """Each matrix times its vector."""
-    return dot(matrices, vectors[..., None, :])
+    return ordered_sum(matrices[..., axis] * vectors[..., None, axis] for axis in range(3))

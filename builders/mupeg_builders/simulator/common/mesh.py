@@ -75,7 +75,8 @@ def skin(
     """Linear blend skinning. `influences` lists (vertex, bone), one for each of `weights`."""
     moved = np.zeros(points.shape)
     for index in range(len(influences)):
-        vertex, bone = influences[index, 0], influences[index, 1]
+        # Unsigned, since Numba tests each signed index for counting from the end.
+        vertex, bone = np.uint64(influences[index, 0]), np.uint64(influences[index, 1])
         x, y, z = points[vertex, 0], points[vertex, 1], points[vertex, 2]
         for axis in range(3):
             rotated = rotations[bone, axis, 0] * x + rotations[bone, axis, 1] * y

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from mupeg_builders.draws import Draws
-from mupeg_builders.simulator.common.exact import Floats, dot, normalise
+from mupeg_builders.simulator.common.exact import Floats, normalise, weighted_sum
 
 # Ranges of uniform draws. The lamp's are in metres for each metre of its height.
 LAMP_TO_THE_RIGHT = (-0.55, 0.55)
@@ -38,7 +38,7 @@ class Lighting:
     def shade(self, normals: Floats) -> Floats:
         """The brightness of a matt surface that faces each of these ways."""
         _, up, towards_camera = normals.T
-        lamp = np.maximum(dot(normals, self.towards_lamp), 0)
+        lamp = np.maximum(weighted_sum(self.towards_lamp, normals.T), 0)
         ambient = AMBIENT + CEILING_LIGHT * up + FILL_LIGHT * towards_camera
         direct = self.direct_share
         return np.asarray((1 - direct) * ambient + LAMP_STRENGTH * direct * lamp)

@@ -2,6 +2,7 @@
 
 from functools import cached_property
 from math import inf
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 from pydantic import Field, StrictFloat, StrictInt, field_validator
@@ -14,6 +15,28 @@ FPS = 25
 MIN_WIDTH = 40
 ASPECT = 3 / 4  # of every frame: height over width
 FOCAL_LENGTH_DECIMALS = 3
+
+Coordinate = TypeVar("Coordinate", float, Floats)
+
+
+class Lens(NamedTuple):
+    """The numbers that decide a camera's projection, in a form that compiled code can take."""
+
+    height: float
+    pitch_sine: float
+    pitch_cosine: float
+    focal_length: float
+    axis_row: float
+
+
+def project_point(
+    lens: Lens, x: Coordinate, y: Coordinate, z: Coordinate
+) -> tuple[Coordinate, Coordinate, Coordinate]:
+    """Frame widths across and down from the picture's corner, and metres along the optical axis."""
+    down = (lens.height - y) * lens.pitch_cosine + z * lens.pitch_sine
+    depth = (lens.height - y) * lens.pitch_sine - z * lens.pitch_cosine
+    scale = lens.focal_length / depth
+    return 0.5 + x * scale, lens.axis_row + down * scale, depth
 
 
 class Camera(Value):
@@ -83,6 +106,11 @@ class Camera(Value):
         """Where the optical axis meets the picture, in frame widths from the top."""
         return ASPECT / 2 - self.lens_shift
 
+    @cached_property
+    def lens(self) -> Lens:
+        """All that `project_point` needs."""
+        return Lens(float(self.height), *self.pitch_sin_cos, self.focal_length, self.axis_row)
+
     def project(self, points: Floats) -> tuple[Floats, Floats]:
         """Where world points of shape (point, 3) are seen.
 
@@ -90,13 +118,8 @@ class Camera(Value):
             Each one's (x, y) from the picture's top left corner, in frame widths, and its depth
             along the optical axis, in metres.
         """
-        x, y, z = points.T
-        down, depth = self.height - y, -z
-        if self.pitch:
-            sine, cosine = self.pitch_sin_cos
-            down, depth = down * cosine - depth * sine, depth * cosine + down * sine
-        scale = self.focal_length / depth
-        return np.stack([0.5 + x * scale, self.axis_row + down * scale], 1), depth
+        across, down, depth = project_point(self.lens, *points.T)
+        return np.stack([across, down], 1), depth
 
     def rays(self, columns: Floats, rows: Floats) -> tuple[Floats, Floats, Floats]:
         """The lines of sight through a grid of the picture, which is given in frame widths.
