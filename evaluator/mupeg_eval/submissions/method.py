@@ -9,8 +9,9 @@ from typing import Any
 from mupeg_eval import limits
 from mupeg_eval.errors import InputError, quoted
 from mupeg_eval.tables.files import File
+from mupeg_eval.tiers import TIER_NAMED
 
-TIERS = ("video", "masks", "boxes")
+TIERS = tuple(TIER_NAMED)
 UNDECLARED = "own tracker: not declared"  # stands in `training` until its user says
 _FLAGS = ("outside_data", "baseline")
 _JOINERS = dict.fromkeys([0x200C, 0x200D])  # invisible, but part of Persian words and of emoji
