@@ -4,7 +4,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from mupeg_eval.editions import SCENES_SOURCE, bundled_editions, bundled_folder, gallery_for
+from mupeg_eval.editions import (
+    DEFAULT_SPLIT,
+    SCENES_SOURCE,
+    STREET,
+    bundled_editions,
+    bundled_folder,
+    gallery_for,
+)
 from mupeg_eval.editions.manifest import MANIFEST, Manifest, StoredSplit
 from mupeg_eval.editions.official import is_official, official_manifest, shares_recording
 from mupeg_eval.errors import InputError, printable, quoted
@@ -40,6 +47,12 @@ class Edition:
     def tracking_only(self) -> bool:
         """Whether it was built from real scenes with no gallery, so that nobody can be named."""
         return self.manifest.recipe.get("source") == SCENES_SOURCE
+
+    @property
+    def default_split(self) -> str:
+        """The split that is meant when none is named: the real scenes, or else `pair`."""
+        stored = self.manifest.splits.get(STREET)
+        return STREET if stored and stored.real_scenes else DEFAULT_SPLIT
 
     @property
     def shipped_folder(self) -> Path | None:

@@ -11,10 +11,10 @@ from mupeg_eval.errors import InputError
 from mupeg_eval.outputs.atomic import write_json
 
 FIRST_FORMAT = 1
-MANIFEST_FORMAT = 2  # the newest; it adds a split's `is_open` and `inputs`
+MANIFEST_FORMAT = 2  # the newest; it adds the keys `_ADDED_KEYS` to a split
 MANIFEST = "manifest.json"
 SAFE_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]{0,63}")  # of editions, splits and scenes
-_ADDED_KEYS = ("is_open", "inputs")
+_ADDED_KEYS = ("is_open", "inputs", "real_scenes", "masks_by")
 
 
 @dataclass(frozen=True)
@@ -59,6 +59,8 @@ class StoredSplit:
     truth: list[StoredFile]  # empty where a contest withholds it
     is_open: bool = False  # it has strangers, so methods are not told how many people a scene has
     inputs: str | None = None  # the one tier that a contest's shards hold
+    real_scenes: bool = False  # they were filmed with everyone in them, and are not composited
+    masks_by: str | None = None  # the model that labelled real scenes' masks, if they have any
 
     @property
     def added_keys(self) -> dict[str, object]:
@@ -90,8 +92,12 @@ class StoredSplit:
         for text in [name, *(scene for shard in split.shards for scene in shard.scenes)]:
             if not SAFE_NAME.fullmatch(text):
                 raise ValueError(f"{text!r} is not a name that a split or scene may have")
-        if not isinstance(split.is_open, bool) or not SAFE_NAME.fullmatch(split.inputs or name):
-            raise ValueError(f"the `is_open` or `inputs` of {name} is not one that it may have")
+        has_flags = isinstance(split.is_open, bool) and isinstance(split.real_scenes, bool)
+        has_names = all(
+            SAFE_NAME.fullmatch(text or name) for text in (split.inputs, split.masks_by)
+        )
+        if not (has_flags and has_names):
+            raise ValueError(f"{name} has a wrong value for one of {', '.join(_ADDED_KEYS)}")
         allowed = rf"shards/{name}-\d+\.h5|truth/{name}/[a-z]+\.csv(\.gz)?"
         for file in split.files:
             if not re.fullmatch(allowed, file.path):

@@ -27,6 +27,7 @@ from mupeg_eval.tables.reader import TableSource
 from mupeg_eval.tables.rows import Rows
 from mupeg_eval.tracks import Roster, Tracks
 from mupeg_eval.truth import Truth
+from mupeg_eval.truth.annotations import AnnotatedTracks
 
 Source = PathLike | Rows
 
@@ -125,12 +126,16 @@ def check_boxes(
 ) -> list[str]:
     """Refuse boxes that cannot belong to the scenes, and return notes on the others."""
     notes = []
+    is_real = isinstance(true_tracks, AnnotatedTracks)
+    if isinstance(true_tracks, AnnotatedTracks):
+        true_tracks = true_tracks.annotations.boxes
     if shapes is not None:
         check_frames(boxes, shapes)
         if true_tracks is not None:
             check_convention(boxes, true_tracks, shapes)
             notes += counting_note(boxes, true_tracks)
-    check_positions(boxes, shapes)
+    if not is_real:  # there even true boxes may lie far outside the frame
+        check_positions(boxes, shapes)
     total = len(boxes.scenes)
     if untracked := total - len(np.unique(boxes.tracks.roster.scene)):
         lack = "no file, or an empty one" if boxes.first_frame else "no box"

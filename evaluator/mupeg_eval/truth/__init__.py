@@ -18,6 +18,12 @@ from mupeg_eval.tables.files import File, PathLike, list_files, pick
 from mupeg_eval.tables.reader import read_table
 from mupeg_eval.tables.rows import Row, write_rows
 from mupeg_eval.tracks import Roster, Tracks, iou
+from mupeg_eval.truth.annotations import (
+    ANNOTATIONS_TABLE,
+    AnnotatedTracks,
+    Annotations,
+    parse_annotations,
+)
 from mupeg_eval.truth.boxes import TRUE_TRACK_COLUMNS, parse_true_tracks
 from mupeg_eval.truth.people import Person, parse_people, write_people
 
@@ -77,6 +83,11 @@ class Truth:
         gallery = KnownIds(self.gallery)
         return np.array([gallery.index(person.subject) for person in self.people], np.int64)
 
+    @property
+    def annotations(self) -> Annotations | None:
+        """Every box as it was annotated, if the scenes are real."""
+        return self.tracks.annotations if isinstance(self.tracks, AnnotatedTracks) else None
+
     @cached_property
     def digest(self) -> str:
         """Covers the gallery and the people, but not `layer`, which only a build can tell."""
@@ -94,8 +105,18 @@ class Truth:
         """Covers the boxes as well as all that `digest` does; None without boxes."""
         if self.tracks is None:
             return None
-        rows = np.column_stack([self.tracks.track, self.tracks.frame, self.tracks.box])
-        return hashlib.sha256(self.digest.encode() + rows.astype("<f8").tobytes()).hexdigest()
+        annotated = self.annotations.boxes if self.annotations else None
+        return digest_with_boxes(self.digest, self.tracks, annotated)
+
+
+def digest_with_boxes(text: str, *tables: Tracks | None) -> str:
+    """SHA-256 of a text, and of every row of the tables that there are."""
+    digest = hashlib.sha256(text.encode())
+    for tracks in tables:
+        if tracks is not None:
+            rows = np.column_stack([tracks.track, tracks.frame, tracks.box])
+            digest.update(rows.astype("<f8").tobytes())
+    return digest.hexdigest()
 
 
 def write_truth(
@@ -124,14 +145,23 @@ def read_truth(folder: PathLike) -> Truth:
     gallery = _read_gallery(gallery_file, people)
     truth = Truth(gallery, people)
     _check_strangers(truth, gallery_file)
-    tracks = pick(files, "tracks.csv")
     shapes = pick(files, SHAPES_TABLE)
     return Truth(
         gallery,
         truth.people,
-        parse_true_tracks(tracks, truth.scenes, truth.roster) if tracks else None,
+        _read_tracks(files, truth),
         read_shapes(shapes, truth.scenes) if shapes else None,
     )
+
+
+def _read_tracks(files: Mapping[str, File], truth: Truth) -> Tracks | None:
+    if (file := pick(files, "tracks.csv")) is None:
+        return None
+    tracks = parse_true_tracks(file, truth.scenes, truth.roster)
+    if (annotated := pick(files, ANNOTATIONS_TABLE)) is None:
+        return tracks
+    annotations = parse_annotations(annotated, truth.scenes)
+    return AnnotatedTracks(tracks.roster, tracks.track, tracks.frame, tracks.box, annotations)
 
 
 def _read_gallery(file: File, people: Sequence[Person]) -> list[str]:

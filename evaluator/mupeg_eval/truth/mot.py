@@ -14,7 +14,7 @@ from mupeg_eval.errors import InputError, quoted
 from mupeg_eval.scene_shapes import SceneShapes
 from mupeg_eval.tables.files import check_size
 from mupeg_eval.tracks import Roster, Tracks
-from mupeg_eval.truth import Truth
+from mupeg_eval.truth import Truth, digest_with_boxes
 from mupeg_eval.truth.mot_files import SequenceFiles
 from mupeg_eval.truth.mot_sequence import MotSequence, read_sequence
 from mupeg_eval.truth.people import Person
@@ -40,12 +40,7 @@ class MotTruth(Truth):
     @cached_property
     def digest(self) -> str:
         """Covers the sequences' names, and every box that bears on a score."""
-        digest = hashlib.sha256("\n".join(self.gallery).encode())
-        for tracks in (self.annotated, self.tracks):
-            if tracks is not None:
-                rows = np.column_stack([tracks.track, tracks.frame, tracks.box])
-                digest.update(rows.astype("<f8").tobytes())
-        return digest.hexdigest()
+        return digest_with_boxes("\n".join(self.gallery), self.annotated, self.tracks)
 
 
 def read_mot_truth(found: Sequence[SequenceFiles]) -> MotTruth:

@@ -34,6 +34,8 @@ class SequenceInfo:
     frames: int = 0
     width: int = 0
     height: int = 0
+    rate: str = ""  # as written, since only a build needs it to be a number
+    images: str = ""  # the folder of frames
 
 
 def find_sequences(path: Path) -> list[SequenceFiles]:
@@ -117,7 +119,7 @@ def _lone_file(path: Path, absolute: Path) -> SequenceFiles:
 
 
 def read_sequence_info(file: File) -> SequenceInfo:
-    """The name, length and frame size in a seqinfo.ini."""
+    """What a seqinfo.ini says of its sequence."""
     parser = configparser.ConfigParser(interpolation=None, strict=False)
     text = file.read_text(limits.METHOD_BYTES)
     try:
@@ -131,4 +133,6 @@ def read_sequence_info(file: File) -> SequenceInfo:
             f"{file.name}: this needs a [Sequence] section in which {', '.join(_SHAPE_KEYS)} are "
             "whole numbers. Correct the file, or remove it."
         )
-    return SequenceInfo(section.get("name", ""), *shape)
+    frames, width, height = shape
+    rate, images = section.get("frameRate", ""), section.get("imDir", "")
+    return SequenceInfo(section.get("name", ""), frames, width, height, rate, images)

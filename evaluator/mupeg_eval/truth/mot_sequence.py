@@ -51,6 +51,7 @@ class MotSequence:
         box: Its left, top, width and height.
         scored: Whether it is a pedestrian's, and is not marked as ignored.
         distractor: Whether a tracker's box that matches it is left out.
+        visible: The share of its person that can be seen, or NaN where the file does not say.
     """
 
     name: str
@@ -61,6 +62,7 @@ class MotSequence:
     box: Floats
     scored: Flags
     distractor: Flags
+    visible: Floats
 
 
 def read_sequence(files: SequenceFiles, boxes: File) -> MotSequence:
@@ -95,9 +97,17 @@ def read_sequence(files: SequenceFiles, boxes: File) -> MotSequence:
             f"{boxes.name} has no pedestrian's box that counts, when read as {form}. Check its "
             "seventh column, where 0 means ignored, and its classes, or leave the sequence out."
         )
-    return MotSequence(
-        files.name, info, form, frame - 1, number, counted_from_zero(box), scored, distractor
-    )
+    box = counted_from_zero(box)
+    visible = _stated_visibility(table)
+    return MotSequence(files.name, info, form, frame - 1, number, box, scored, distractor, visible)
+
+
+def _stated_visibility(table: Table) -> Floats:
+    """MOT15 has a position in this column, and CVAT writes 1 for every box unless it is told."""
+    stated = table.number("visibility", required=False)
+    if not _has_classes(table) or (stated == 1).all():
+        return np.full(len(stated), np.nan)
+    return np.where((stated >= 0) & (stated <= 1), stated, np.nan)
 
 
 def _track_numbers(table: Table, scored: Flags) -> Ints:

@@ -125,9 +125,15 @@ def _check_scenes(table: Table, track: Ints, codes: Mapping[str, Ints]) -> None:
 
 def _check_limits(table: Table, codes: Mapping[str, Ints]) -> None:
     scene = codes["scene"]
+    people_in_scene = np.bincount(scene)[scene]
     table.refuse(
-        np.bincount(scene)[scene] > limits.PEOPLE_IN_SCENE,
-        f"the scene is past the limit of {limits.PEOPLE_IN_SCENE} people. Cut it into several.",
+        people_in_scene > limits.PEOPLE_IN_SCENE,
+        f"the scene is past the limit of {limits.PEOPLE_IN_SCENE:,} people. Cut it into several.",
+    )
+    table.refuse(
+        np.cumsum(people_in_scene) > limits.PEOPLE_PAIRS,
+        f"past the limit of {limits.PEOPLE_PAIRS:,} pairs of people who share a scene. Cut the "
+        "busiest scenes into several.",
     )
     for name in ("direction", "scenario", "condition", "layer", "view"):
         table.refuse(

@@ -2,11 +2,13 @@
 
 from dataclasses import dataclass
 from typing import Any
+from weakref import WeakKeyDictionary
 
 from mupeg_eval.arrays import Floats
 from mupeg_eval.metrics.intervals import ClusterDesign
 from mupeg_eval.metrics.metric import Metric, MetricInput
 from mupeg_eval.metrics.overlaps import Overlaps
+from mupeg_eval.metrics.tracking.annotated import as_annotated
 from mupeg_eval.metrics.tracking.hota import hota_and_parts
 from mupeg_eval.metrics.tracking.idf1 import idf1
 from mupeg_eval.metrics.tracking.jackknife import (
@@ -16,9 +18,12 @@ from mupeg_eval.metrics.tracking.jackknife import (
     share_interval,
 )
 from mupeg_eval.metrics.tracking.mota import mota_and_switches
+from mupeg_eval.tracks import Tracks
 
 # Each score's heading in tables, and its field and JSON key.
 SCORES = {"HOTA": "hota", "DetA": "deta", "AssA": "assa", "IDF1": "idf1", "MOTA": "mota"}
+# A run that is reported and then paired needs these twice, and they are most of its time.
+_REPLICATED: WeakKeyDictionary[Overlaps, tuple[dict[str, Floats], int]] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True)
@@ -79,7 +84,7 @@ class TrackingDifference:
 
 def tracking_scores(overlaps: Overlaps, design: ClusterDesign) -> Tracking:
     """Every score of one method's tracks, with its interval."""
-    scores, switches = _replicated_scores(overlaps, design.scenes)
+    scores, switches = replicated_scores(overlaps, design.scenes)
     fields: dict[str, Any] = {"switches": switches}
     for name, replicated in scores.items():
         fields[name] = float(replicated[0])
@@ -103,29 +108,38 @@ def paired_differences(
         A's score less B's under the keys `hota`, `deta`, `assa`, `idf1` and `mota`, in that
         order. `SCORES` has their headings.
     """
-    a_scores, _ = _replicated_scores(a, design.scenes)
-    b_scores, _ = _replicated_scores(b, design.scenes)
-    differences = {}
-    for name in SCORES.values():
-        gain = a_scores[name] - b_scores[name]
-        difference = float(gain[0])
-        margin = margin_of_error(gain, a.true, design)
-        differences[name] = TrackingDifference(
-            a=float(a_scores[name][0]),
-            b=float(b_scores[name][0]),
-            difference=difference,
-            low=None if margin is None else difference - margin,
-            high=None if margin is None else difference + margin,
-            distinct=margin is not None and abs(difference) > margin + ROUNDING,
-        )
-    return differences
+    a_scores, _ = replicated_scores(a, design.scenes)
+    b_scores, _ = replicated_scores(b, design.scenes)
+    return {
+        name: replicated_difference(a_scores[name], b_scores[name], a.true, design)
+        for name in SCORES.values()
+    }
 
 
-def _replicated_scores(overlaps: Overlaps, scenes: int) -> tuple[dict[str, Floats], int]:
+def replicated_difference(
+    a: Floats, b: Floats, true: Tracks, design: ClusterDesign
+) -> TrackingDifference:
+    """The paired difference in one of two methods' `replicated_scores`."""
+    difference = float(a[0] - b[0])
+    margin = margin_of_error(a - b, true, design)
+    return TrackingDifference(
+        a=float(a[0]),
+        b=float(b[0]),
+        difference=difference,
+        low=None if margin is None else difference - margin,
+        high=None if margin is None else difference + margin,
+        distinct=margin is not None and abs(difference) > margin + ROUNDING,
+    )
+
+
+def replicated_scores(overlaps: Overlaps, scenes: int) -> tuple[dict[str, Floats], int]:
     """Each score on all the scenes and then without each scene, and the number of switches."""
-    mota, switches = mota_and_switches(overlaps, scenes)
-    scores = hota_and_parts(overlaps, scenes) | {"idf1": idf1(overlaps, scenes), "mota": mota}
-    return scores, switches
+    if overlaps not in _REPLICATED:
+        scored = as_annotated(overlaps)
+        mota, switches = mota_and_switches(scored, scenes)
+        scores = hota_and_parts(scored, scenes) | {"idf1": idf1(scored, scenes), "mota": mota}
+        _REPLICATED[overlaps] = scores, switches
+    return _REPLICATED[overlaps]
 
 
 def score_tracking(given: MetricInput) -> Tracking | None:
