@@ -109,8 +109,12 @@ class Scene:
         self._check_range(start, stop)
         return self._stored.stream(start, stop)
 
-    def masks(self) -> dict[int, dict[int, Patch]]:
+    def masks(self, start: int = 0, stop: int | None = None) -> dict[int, dict[int, Patch]]:
         """Read what can be seen of each person.
+
+        Args:
+            start: The first frame, counted from 0.
+            stop: The frame after the last one. By default, or if it is larger, the scene's end.
 
         Returns:
             Masks by track id and then by frame, for the frames in which the person is present.
@@ -118,15 +122,17 @@ class Scene:
             a wholly hidden person is empty.
 
         Raises:
-            InputError: Unless the tier is `masks`.
+            InputError: Unless the tier is `masks`. Also if there is no such frame, or the masks
+                would take more than half of the machine's memory.
         """
         self._require_tier("masks")
+        self._check_range(start, stop)
         # They are stored cut to the true boxes, which this tier must not see.
         return {
             track: {
                 frame: crop_mask(mask.data, mask.left, mask.top) for frame, mask in masks.items()
             }
-            for track, masks in self._stored.masks("visible").items()
+            for track, masks in self._stored.masks("visible", start, stop).items()
         }
 
     def boxes(self) -> NDArray[np.int32]:

@@ -10,7 +10,7 @@ from mupeg_bench.editions.shard import REPAIR_HINT, ShardVersion, StoredScene, n
 from mupeg_bench.editions.workspace import UNFINISHED
 from mupeg_bench.file_changes import FileStamp, file_stamp
 from mupeg_bench.home import home
-from mupeg_eval.editions import bundled_editions
+from mupeg_eval.editions import DEFAULT_SPLIT, bundled_editions
 from mupeg_eval.editions.edition import Edition
 from mupeg_eval.editions.manifest import MANIFEST, SAFE_NAME, Manifest
 from mupeg_eval.errors import InputError
@@ -95,6 +95,12 @@ def edition_folder(edition: EditionName) -> Path:
         if named.exists() or (name in bundled_editions() and not being_built_here):
             return named.absolute()
     return path.absolute()
+
+
+def default_split(edition: EditionName) -> str:
+    """`Edition.default_split`, of an edition that need not be on this machine yet."""
+    is_here = (edition_folder(edition) / MANIFEST).exists()
+    return open_edition(edition).default_split if is_here else DEFAULT_SPLIT
 
 
 def open_edition(edition: EditionName) -> BuiltEdition:

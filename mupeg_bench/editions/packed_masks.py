@@ -13,6 +13,12 @@ def pack_masks(masks: Iterable[Patch]) -> NDArray[np.uint8]:
     return np.concatenate([np.zeros(0, np.uint8), *(np.packbits(mask.data) for mask in masks)])
 
 
+def packed_offsets(boxes: NDArray[np.int32]) -> NDArray[np.int64]:
+    """The byte at which each box's mask starts, and lastly that at which they all end."""
+    areas = boxes[:, 2].astype(np.int64) * boxes[:, 3]
+    return np.concatenate([[0], np.cumsum((areas + 7) // 8)])
+
+
 def unpack_masks(packed: NDArray[np.uint8], boxes: NDArray[np.int32]) -> list[Patch]:
     """The masks that `pack_masks` packed, given their boxes."""
     bits = np.unpackbits(packed).view(np.bool_)

@@ -6,6 +6,7 @@ import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field
+from itertools import pairwise
 from pathlib import Path
 from typing import IO, Any, Literal, TypeVar, cast
 
@@ -15,10 +16,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mupeg_bench.editions.file_part import FilePart
-from mupeg_bench.editions.packed_masks import unpack_masks
+from mupeg_bench.editions.packed_masks import packed_offsets, unpack_masks
 from mupeg_bench.file_changes import FileStamp, content_digest, file_stamp
 from mupeg_bench.masks.patch import Image, Patch
 from mupeg_bench.media import mp4
+from mupeg_bench.media.memory import check_fits
 from mupeg_eval.editions.manifest import FIRST_FORMAT
 from mupeg_eval.errors import InputError
 
@@ -27,6 +29,7 @@ REPAIR_HINT = (
 )
 # Any other attribute of a scene's group is one of its labels.
 HEADER_ATTRIBUTES = frozenset({"frames", "width", "height", "fps", "track_ids", "front_to_back"})
+BLOCK_BYTES = 2**22  # how much of a long array is read or written at once
 _Value = TypeVar("_Value")
 
 # HDF5's locks fail on network drives. The setting is made once, as every read opens its shard.
@@ -104,6 +107,8 @@ class StoredScene:
     def mp4(self) -> bytes:
         """The video as it is stored."""
         with self._group() as group:
+            advice = "Copy it to a file with `mupeg export --to mp4`."
+            check_fits(2 * len(group["video"]), f"The video of scene {self.id}", advice)
             return bytes(group["video"][()].tobytes())
 
     def video(self, start: int = 0, stop: int | None = None) -> Image:
@@ -157,18 +162,40 @@ class StoredScene:
         with self._group() as group:
             return "full_masks" in group or "visible_masks" in group
 
-    def masks(self, kind: Literal["full", "visible"]) -> dict[int, dict[int, Patch]]:
-        """Masks by track and frame, cut to the true box or, in a contest, to their own pixels."""
+    def masks(
+        self, kind: Literal["full", "visible"], start: int = 0, stop: int | None = None
+    ) -> dict[int, dict[int, Patch]]:
+        """Masks by track and frame, cut to the true box or, in a contest, to their own pixels.
+
+        Only those of frames `start` up to `stop` are read.
+        """
         with self._group() as group:
             try:
-                packed = group[f"{kind}_masks"][()]
+                packed = group[f"{kind}_masks"]
             except KeyError:
                 if "full_masks" in group:  # then the shard is damaged
                     raise
                 raise no_masks(f"Scene {self.id}") from None
             rows = _rows(group)
-            masks = unpack_masks(packed, rows[:, 2:])
-            return _by_track_and_frame(_track_ids(group.attrs), rows, masks)
+            wanted = (rows[:, 0] >= start) & (rows[:, 0] < (np.inf if stop is None else stop))
+            pixels = int(rows[wanted, 4:].prod(axis=1, dtype=np.int64).sum())
+            advice = "Read a part of them with `masks(start, stop)`."
+            check_fits(pixels, f"The masks of scene {self.id}", advice)
+            masks = _read_masks(packed, rows, wanted)
+            return _by_track_and_frame(_track_ids(group.attrs), rows[wanted], masks)
+
+    def each_mask(self) -> Iterator[tuple[int, int, Patch]]:
+        """Frame, track and visible mask, by track and then by frame. Few are held at once."""
+        with self._group() as group:
+            rows = _rows(group)
+        offsets = packed_offsets(rows[:, 2:])
+        ends = np.flatnonzero(np.diff(offsets[:-1] // BLOCK_BYTES)) + 1
+        for first, end in pairwise([0, *ends.tolist(), len(rows)]):
+            with self._group() as group:
+                packed = group["visible_masks"][offsets[first] : offsets[end]]
+            masks = unpack_masks(packed, rows[first:end, 2:])
+            for (frame, track), mask in zip(rows[first:end, :2].tolist(), masks, strict=True):
+                yield frame, track, mask
 
     def joints(self) -> dict[int, dict[int, NDArray[np.float32]]] | None:
         """Arrays of (joints, coordinates) by track and frame. None if the source had none."""
@@ -185,7 +212,8 @@ class StoredScene:
             digest.update(_rows(group).astype("<i4").tobytes())
             for name in ("full_masks", "visible_masks"):
                 if name in group:
-                    digest.update(group[name][()].tobytes())
+                    for block in _blocks(group[name]):
+                        digest.update(block)
         return digest.hexdigest()
 
     @contextmanager
@@ -219,6 +247,22 @@ def scene_shapes(scenes: Iterable[StoredScene]) -> list[tuple[str, int, int, int
 def no_masks(what: str) -> InputError:
     """The error for masks that are asked of a scene or split that has none."""
     return InputError(f"{what} was annotated without masks. Use it at tier video or boxes.")
+
+
+def _blocks(dataset: Any) -> Iterator[bytes]:
+    for first in range(0, len(dataset), BLOCK_BYTES):
+        yield dataset[first : first + BLOCK_BYTES].tobytes()
+
+
+def _read_masks(dataset: Any, rows: NDArray[np.int32], wanted: NDArray[np.bool_]) -> list[Patch]:
+    """Rows go by track, so a stretch of frames is one run of bytes for each of its people."""
+    offsets = packed_offsets(rows[:, 2:])
+    runs = np.flatnonzero(np.diff(wanted, prepend=False, append=False)).reshape(-1, 2)
+    return [
+        mask
+        for first, end in runs.tolist()
+        for mask in unpack_masks(dataset[offsets[first] : offsets[end]], rows[first:end, 2:])
+    ]
 
 
 def _rows(group: Any) -> NDArray[np.int32]:

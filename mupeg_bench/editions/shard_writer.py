@@ -1,16 +1,18 @@
 """Writes scene records as HDF5 shards, with one group a scene."""
 
+import io
+import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Any
+from tempfile import SpooledTemporaryFile
+from typing import IO, Any
 
 import h5py
 import numpy as np
-from numpy.typing import NDArray
 
 from mupeg_bench.editions.packed_masks import pack_masks
 from mupeg_bench.editions.scene_record import SceneMasks, SceneRecord
-from mupeg_bench.editions.shard import HEADER_ATTRIBUTES
+from mupeg_bench.editions.shard import BLOCK_BYTES, HEADER_ATTRIBUTES
 from mupeg_bench.masks.patch import Image
 from mupeg_bench.media import mp4
 from mupeg_eval.editions.manifest import FIRST_FORMAT
@@ -18,6 +20,8 @@ from mupeg_eval.errors import InputError
 
 _HDF5_VERSIONS = ("v110", "v110")  # any HDF5 since 2016 reads these, and they checksum metadata
 _DEFLATE_LEVEL = 1  # deflate is the one compression that HDF5 has built in
+_CHUNK_BYTES = 2**20  # of masks, which are unpacked a whole chunk at a time
+_SPOOLED_BYTES = 2**25
 
 
 def write_scene(
@@ -26,16 +30,33 @@ def write_scene(
     """Write a shard of one scene. What the record lacks is left out of the shard."""
     if reserved := sorted(record.labels.keys() & HEADER_ATTRIBUTES):
         raise InputError(f"A scene's label cannot be called {reserved[0]!r}. Choose another name.")
-    video = mp4.encode(_checked_frames(record), record.fps, codec)
+    with spooled_file(path.parent) as video:
+        mp4.write(video, _checked_frames(record), record.fps, codec)
+        write_encoded_scene(path, scene_id, record, video)
+
+
+def write_encoded_scene(
+    path: Path,
+    scene_id: str,
+    record: SceneRecord,
+    video: IO[bytes],
+    visible_masks: IO[bytes] | None = None,
+) -> None:
+    """As `write_scene`, but the frames come as an MP4 file, and the record's own are not read.
+
+    `visible_masks` holds a packed mask for each row, for a record that has no masks itself.
+    """
     with create_shard(path) as shard:
         group = shard.create_group(scene_id)
         group.attrs.update(_attributes(record))
-        group["video"] = np.frombuffer(video, np.uint8)
+        write_video(group, video)
         group["tracks"] = record.rows()
         if record.masks is not None:
             _write_masks(group, record, record.masks)
         elif record.visibility is not None:
             group["visible"] = np.array(record.in_row_order(record.visibility), np.float64)
+        if visible_masks is not None:
+            write_packed_masks(group, "visible_masks", visible_masks)
         if record.joints is not None:
             group["joints"] = np.array(record.in_row_order(record.joints), np.float32)
 
@@ -96,11 +117,28 @@ def _write_masks(group: Any, record: SceneRecord, masks: SceneMasks) -> None:
             for part, whole in zip(visible, full, strict=True)
         ]
     )
-    write_packed_masks(group, "full_masks", pack_masks(full))
-    write_packed_masks(group, "visible_masks", pack_masks(visible))
+    write_packed_masks(group, "full_masks", io.BytesIO(pack_masks(full).tobytes()))
+    write_packed_masks(group, "visible_masks", io.BytesIO(pack_masks(visible).tobytes()))
 
 
-def write_packed_masks(group: Any, name: str, packed: NDArray[np.uint8]) -> None:
-    """Store what `pack_masks` gave in a scene's group, compressed."""
-    options = {"compression": _DEFLATE_LEVEL, "chunks": packed.shape} if packed.size else {}
-    group.create_dataset(name, data=packed, **options)
+def spooled_file(folder: Path) -> "SpooledTemporaryFile[bytes]":
+    """A file without a name, which moves from memory into `folder` once it is long."""
+    return SpooledTemporaryFile(_SPOOLED_BYTES, dir=folder)
+
+
+def write_video(group: Any, video: IO[bytes]) -> None:
+    """Store an MP4 file in a scene's group, in one piece, so that a reader can seek in it."""
+    _copy_into(group.create_dataset("video", (video.seek(0, os.SEEK_END),), np.uint8), video)
+
+
+def write_packed_masks(group: Any, name: str, packed: IO[bytes]) -> None:
+    """Store a file of what `pack_masks` gave in a scene's group, compressed."""
+    size = packed.seek(0, os.SEEK_END)
+    options = {"compression": _DEFLATE_LEVEL, "chunks": (min(size, _CHUNK_BYTES),)} if size else {}
+    _copy_into(group.create_dataset(name, (size,), np.uint8, **options), packed)
+
+
+def _copy_into(dataset: Any, file: IO[bytes]) -> None:
+    file.seek(0)
+    for first in range(0, len(dataset), BLOCK_BYTES):
+        dataset[first : first + BLOCK_BYTES] = np.frombuffer(file.read(BLOCK_BYTES), np.uint8)

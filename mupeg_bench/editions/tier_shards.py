@@ -8,7 +8,12 @@ import numpy as np
 
 from mupeg_bench.editions.packed_masks import pack_masks
 from mupeg_bench.editions.shard import StoredScene
-from mupeg_bench.editions.shard_writer import create_shard, write_packed_masks
+from mupeg_bench.editions.shard_writer import (
+    create_shard,
+    spooled_file,
+    write_packed_masks,
+    write_video,
+)
 from mupeg_bench.masks.patch import crop_mask
 from mupeg_eval.editions.manifest import MANIFEST_FORMAT
 
@@ -23,11 +28,12 @@ def write_tier_shard(path: Path, scenes: Iterable[StoredScene], inputs: str) -> 
         for scene in scenes:
             group = shard.create_group(scene.id)
             group.attrs.update(_attributes(scene, inputs))
-            group["video"] = np.frombuffer(scene.mp4(), np.uint8)
+            with scene.open_video() as video:
+                write_video(group, video)
             if inputs == "boxes":
                 group["tracks"] = scene.tracks()
             elif inputs == "masks":
-                _write_visible_masks(group, scene)
+                _write_visible_masks(group, scene, path.parent)
 
 
 def _attributes(scene: StoredScene, inputs: str) -> dict[str, object]:
@@ -44,13 +50,13 @@ def _attributes(scene: StoredScene, inputs: str) -> dict[str, object]:
     }
 
 
-def _write_visible_masks(group: Any, scene: StoredScene) -> None:
+def _write_visible_masks(group: Any, scene: StoredScene, scratch: Path) -> None:
     """Each is cut to its own pixels, since a mask that is cut to the true box gives that away."""
-    cropped = {
-        (frame, track): crop_mask(mask.data, mask.left, mask.top)
-        for track, masks in scene.masks("visible").items()
-        for frame, mask in masks.items()
-    }
-    rows = [(frame, track, *mask.box) for (frame, track), mask in cropped.items()]
-    group["mask_rows"] = np.array(rows, np.int32).reshape(-1, 6)
-    write_packed_masks(group, "visible_masks", pack_masks(cropped.values()))
+    rows = []
+    with spooled_file(scratch) as packed:
+        for frame, track, whole in scene.each_mask():
+            mask = crop_mask(whole.data, whole.left, whole.top)
+            rows.append((frame, track, *mask.box))
+            packed.write(pack_masks([mask]).tobytes())
+        group["mask_rows"] = np.array(rows, np.int32).reshape(-1, 6)
+        write_packed_masks(group, "visible_masks", packed)

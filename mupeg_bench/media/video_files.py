@@ -57,8 +57,11 @@ class VideoFile:
         timeline = self._timeline
         return self.count if timeline.even else timeline.slot(timeline.times[-1]) + 1
 
-    def frames(self, pixels: Pixels) -> Iterator[tuple[int, Image]]:
-        """Frames at the even rate, each with the index of the stored frame that it shows."""
+    def frames(self, pixels: Pixels, evenly: bool = True) -> Iterator[tuple[int, Image]]:
+        """Frames at the even rate, each with the index of the stored frame that it shows.
+
+        Without `evenly`, each stored frame comes once, however the camera's rate has varied.
+        """
         slots: list[int] = []
         with self._opened() as container:
             stream = container.streams.video[0]
@@ -66,11 +69,13 @@ class VideoFile:
             if (first := next(frames, None)) is None:
                 raise undecodable(self.path, "it has no frames")
             filters = square_pixels(first, self.pixel_aspect) + upright(first)
-            filters.append(("fps", str(self._timeline.rate)))
+            if evenly:
+                filters.append(("fps", str(self._timeline.rate)))
             deinterlaced = progressive(chain([first], frames), stream.codec_context.field_order)
-            for frame in filtered(_converted(deinterlaced, _pixel_format(first, pixels)), filters):
+            converted = _converted(deinterlaced, _pixel_format(first, pixels))
+            for number, frame in enumerate(filtered(converted, filters)):
                 image: NDArray[Any] = np.ascontiguousarray(frame.to_ndarray())
-                index = bisect_right(slots, frame.pts or 0) - 1
+                index = bisect_right(slots, frame.pts or 0) - 1 if evenly else number
                 yield index, mask_plane(image) if pixels == "mask" else image
         if self._scan.truncation:
             raise undecodable(self.path, self._scan.truncation)
