@@ -9,11 +9,26 @@ uses `motion/`, which uses `body/`; and all of them use `common/`.
 from typing import TYPE_CHECKING
 
 from mupeg_builders.simulator.body.outfit import SCENARIOS
+from mupeg_builders.simulator.body.wardrobe import Wardrobe
+from mupeg_builders.simulator.motion.variation import Drift
+from mupeg_builders.simulator.population import EVERYDAY, Population
 from mupeg_builders.simulator.world.camera import FPS, Camera
 from mupeg_builders.simulator.world.paths import Path, StraightPath
 from mupeg_builders.simulator.world.sets import Set
 
-__all__ = ["FPS", "SCENARIOS", "Camera", "Path", "Set", "StraightPath", "render_walk"]
+__all__ = [
+    "EVERYDAY",
+    "FPS",
+    "SCENARIOS",
+    "Camera",
+    "Drift",
+    "Path",
+    "Population",
+    "Set",
+    "StraightPath",
+    "Wardrobe",
+    "render_walk",
+]
 
 if TYPE_CHECKING:
     from mupeg_builders.simulator.filming import render_walk

@@ -57,12 +57,12 @@ HANDLE_SPREAD = 0.06
 HANDLE_SINK = 0.01
 
 
-def bag_meshes(body: Body, dressed: Mesh, bag: Bag) -> list[Mesh]:
-    """The bag and its straps, fitted to the dressed body."""
+def bag_meshes(body: Body, dressed: Mesh, bag: Bag, padding: float) -> list[Mesh]:
+    """The bag, fitted to the dressed body, and straps that pass over this much padding."""
     if bag.kind == "backpack":
-        return _backpack(body, dressed, bag)
+        return _backpack(body, dressed, bag, padding)
     if bag.kind == "shoulder":
-        return _shoulder_bag(body, dressed, bag)
+        return _shoulder_bag(body, dressed, bag, padding)
     return _hand_bag(body, bag)
 
 
@@ -79,15 +79,15 @@ def _strap(points: Sequence[Point], bone: int) -> Mesh:
     return tube([Ring(*point, STRAP_RADIUS, STRAP_RADIUS) for point in points], bone, Material.BAG)
 
 
-def _backpack(body: Body, dressed: Mesh, bag: Bag) -> list[Mesh]:
+def _backpack(body: Body, dressed: Mesh, bag: Bag, padding: float) -> list[Mesh]:
     shoulder_x, shoulder_y, shoulder_z = body.joints[ARM[RIGHT]]
     back, front, side = trunk_extent(body, dressed, shoulder_y - BACKPACK_CONTACT, shoulder_y)
     box = BACKPACK.at(bag.size)
     top = (back - box.length / 2 + BACKPACK_SINK, shoulder_y + BACKPACK_ABOVE_SHOULDER, 0)
 
     # The right strap's outline, in two pieces that both run down from the top of the shoulder.
-    chest_x = (shoulder_x + front) / 2
-    over_shoulder = (shoulder_x - 0.01, shoulder_y + 0.085, 0.6 * shoulder_z)
+    chest_x = (shoulder_x + front) / 2 + padding
+    over_shoulder = (shoulder_x - 0.01, shoulder_y + 0.085 + padding, 0.6 * shoulder_z)
     pack_top = (back, shoulder_y - 0.02, 0.5 * shoulder_z)
     collarbone = (chest_x + 0.005, shoulder_y + 0.02, 0.65 * shoulder_z)
     chest = (chest_x + 0.015, shoulder_y - 0.1, 0.8 * shoulder_z)
@@ -102,7 +102,7 @@ def _backpack(body: Body, dressed: Mesh, bag: Bag) -> list[Mesh]:
     return [_pouch(top, box, CHEST), *straps]
 
 
-def _shoulder_bag(body: Body, dressed: Mesh, bag: Bag) -> list[Mesh]:
+def _shoulder_bag(body: Body, dressed: Mesh, bag: Bag, padding: float) -> list[Mesh]:
     shoulder_x, shoulder_y, shoulder_z = body.joints[ARM[bag.side]]
     hips = body.joints[PELVIS, UP]
     box = SHOULDER_BAG.at(bag.size)
@@ -113,7 +113,7 @@ def _shoulder_bag(body: Body, dressed: Mesh, bag: Bag) -> list[Mesh]:
 
     meshes = [_pouch((SHOULDER_BAG_FORWARD, top, bag_z), box, PELVIS)]
     for end in (-SHOULDER_STRAP_SPREAD * box.length, SHOULDER_STRAP_SPREAD * box.length):
-        over_shoulder = (shoulder_x, shoulder_y + 0.08, 0.7 * shoulder_z)
+        over_shoulder = (shoulder_x, shoulder_y + 0.08 + padding, 0.7 * shoulder_z)
         below_shoulder = (shoulder_x + 0.6 * end, shoulder_y - 0.03, 0.85 * shoulder_z)
         on_bag = (SHOULDER_BAG_FORWARD + end, top - 0.03, bag_z)
         strap = _strap([over_shoulder, below_shoulder, on_bag], PELVIS)

@@ -7,6 +7,7 @@ from mupeg_builders.simulator.body.clothes import dress, seat_half_width
 from mupeg_builders.simulator.body.hair import Haircut, with_hair
 from mupeg_builders.simulator.body.head import measure_head
 from mupeg_builders.simulator.body.headwear import hat_meshes, hood_mesh
+from mupeg_builders.simulator.body.keypoints import Keypoints, coco_joints
 from mupeg_builders.simulator.body.outfit import Outfit
 from mupeg_builders.simulator.body.shape import Body
 from mupeg_builders.simulator.body.shoes import shoe, sole_ends
@@ -24,6 +25,7 @@ class Figure:
     mesh: Mesh
     sole_ends: tuple[Floats, Floats]  # the heels and the tips: (side, 3) each
     hip_half_width: float  # what the hands must pass as they swing
+    keypoints: Keypoints
 
 
 def dress_figure(body: Body, haircut: Haircut, outfit: Outfit) -> Figure:
@@ -43,5 +45,5 @@ def dress_figure(body: Body, haircut: Haircut, outfit: Outfit) -> Figure:
     if outfit.hat:
         meshes += hat_meshes(head, outfit.hat)
     if outfit.bag:
-        meshes += bag_meshes(body, dressed, outfit.bag)
-    return Figure(outfit, join(meshes), sole_ends(body, outfit), hip_half_width)
+        meshes += bag_meshes(body, dressed, outfit.bag, outfit.padding)
+    return Figure(outfit, join(meshes), sole_ends(body, outfit), hip_half_width, coco_joints(body))

@@ -84,8 +84,8 @@ def _long_hair(head: Head, length: float, thickness: float, outfit: Outfit) -> M
         rings = _ponytail(head.back - thickness, head.crown, nape, length)
     else:
         rings = _loose_hair(head.back - thickness, head.crown, nape, length, thickness)
-    if outfit.hat:  # the hair comes out from under it
-        rings = rings[1:]
+        if outfit.hat:  # the top of the hair would come through it
+            rings = rings[1:]
     hanging = tube(rings, HEAD, Material.HAIR)
     start, end = ON_CHEST_BLEND
     on_chest = smoothstep(hanging.vertices[:, UP], nape + start, nape + end)

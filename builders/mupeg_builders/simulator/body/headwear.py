@@ -20,7 +20,7 @@ HAT_BAND_BELOW_CROWN = {"woolly": 0.47, "cap": 0.4, "brimmed": 0.38}  # in head 
 HAT_TILT = {"woolly": 0.25, "cap": 0.12, "brimmed": 0.08}  # the front rises by this slope
 HAT_ABOVE_CROWN = {"woolly": (0.015, 0.055), "cap": (0.012, 0.025), "brimmed": (0.02, 0.045)}
 # Down a hat from its top (0) to its band (1): how much of its full girth it has.
-DOME = ((0, 0.3), (0.15, 0.66), (0.45, 0.94), (1, 1))
+DOME = ((0, 0.35), (0.15, 0.72), (0.45, 0.97), (1, 1))
 FLAT_TOP = ((0, 0.7), (0.12, 0.86), (1, 1))
 PEAK_LENGTH = (0.055, 0.08)
 BRIM_WIDTH = (0.03, 0.07)
@@ -45,14 +45,9 @@ def _skull(head: Head, height: float, ease: float) -> Ring:
     return Ring(head.back + x_radius, height, 0, x_radius + ease, z_radius + ease)
 
 
-def hat_band_height(head: Head, hat: Hat) -> float:
-    """Where the hat ends, at the middle of the skull."""
-    return head.crown - HAT_BAND_BELOW_CROWN[hat.kind] * head.depth
-
-
 def hat_meshes(head: Head, hat: Hat) -> list[Mesh]:
     """Its crown, and any peak or brim."""
-    band = _skull(head, hat_band_height(head, hat), HAT_EASE)
+    band = _skull(head, head.crown - HAT_BAND_BELOW_CROWN[hat.kind] * head.depth, HAT_EASE)
     top = head.crown + _at(HAT_ABOVE_CROWN[hat.kind], hat.size)
     crown = [
         Ring(band.x, top - down * (top - band.y), 0, girth * band.x_radius, girth * band.z_radius)
@@ -65,7 +60,7 @@ def hat_meshes(head: Head, hat: Hat) -> list[Mesh]:
     if hat.kind == "brimmed":
         width = _at(BRIM_WIDTH, hat.size)
         parts.append(_brim(_skull(head, band.y, HAT_EASE + width)))
-    return [_tilted(tube(rings, HEAD, HAT_CLOTH), band.x, HAT_TILT[hat.kind]) for rings in parts]
+    return [_tilted(tube(rings, HEAD, HAT_CLOTH), band, top, HAT_TILT[hat.kind]) for rings in parts]
 
 
 def _brim(edge: Ring) -> list[Ring]:
@@ -77,9 +72,11 @@ def _brim(edge: Ring) -> list[Ring]:
     return [upper, edge]
 
 
-def _tilted(mesh: Mesh, middle: float, slope: float) -> Mesh:
+def _tilted(mesh: Mesh, band: Ring, top: float, slope: float) -> Mesh:
+    """Slant the band, and leave the top level over the skull."""
     vertices = mesh.vertices.copy()
-    vertices[:, UP] += slope * (vertices[:, FORWARD] - middle)
+    share = smoothstep(vertices[:, UP], top, band.y)
+    vertices[:, UP] += share * slope * (vertices[:, FORWARD] - band.x)
     return replace(mesh, vertices=vertices)
 
 
@@ -113,7 +110,7 @@ def _raised_hood(head: Head, neck_x: float, neck_y: float, back: float, ease: fl
         _between(behind, brow, crown - 0.3 * depth, half_width),
         _between(behind, cheek, crown - 0.45 * depth, half_width + 0.005),
         _between(behind + 0.005, cheek, crown - depth, half_width),
-        _between(back + 0.005, neck_x + 0.07, neck_y - 0.04, half_width + 0.01),
+        _between(back + 0.03, neck_x + 0.07, neck_y - 0.04, half_width),
     ]
 
 

@@ -9,8 +9,6 @@ from mupeg_builders.simulator.body.shape import Body
 from mupeg_builders.simulator.common.exact import Floats, Ints, rotate
 from mupeg_builders.simulator.common.skeleton import ARM, FOOT, FOREARM, HAND, HEAD, SHANK, THIGH
 
-PAIRS = ("eye", "ear", "shoulder", "elbow", "wrist", "hip", "knee", "ankle")
-COCO_NAMES = ("nose", *(f"{side}_{name}" for name in PAIRS for side in ("left", "right")))
 LIMB_BONES = [*ARM, *FOREARM, *HAND, *THIGH, *SHANK, *FOOT]  # each starts at its keypoint
 TO_THE_LEFT = (1, 1, -1)
 
@@ -29,7 +27,7 @@ class Keypoints:
 
 
 def coco_joints(body: Body) -> Keypoints:
-    """In the order of `COCO_NAMES`. The face's lie on the skin, and the rest at joint centres."""
+    """In COCO's order. The face's lie on the skin, and the rest at joint centres."""
     head = measure_head(body)
     eye, ear = head.right_eye, head.right_ear
     face = [head.nose, eye * TO_THE_LEFT, eye, ear * TO_THE_LEFT, ear]

@@ -139,6 +139,12 @@ class Outfit:
     shoe_bulk: float = 0.0  # all round, beyond that of a light shoe
 
     @property
+    def padding(self) -> float:
+        """How much further a jacket or a loose top stands off the skin than any plain top."""
+        outermost = self.jacket.cloth if self.jacket else self.top
+        return max(outermost.thickness - TOP.thickness[1], 0.0)
+
+    @property
     def hood_up(self) -> bool:
         """Whether a hood covers the hair."""
         return self.hood is not None and self.hood.up

@@ -28,6 +28,8 @@ LOOSE_TOP = GarmentRanges(thickness=(0.012, 0.024), looseness=(0.9, 1.1))
 LOOSE_TROUSERS = GarmentRanges(thickness=(0.006, 0.018), looseness=(0.85, 1.15))
 JACKET = GarmentRanges(thickness=(0.012, 0.035), looseness=(0.85, 1.1))  # up to a padded one
 JACKET_HEM = (-0.07, 0.04)
+TOP_ABOVE_JACKET_HEM = 0.03
+HEM_OVER_SKIRT = 0.05  # a top or a jacket ends where the skirt begins
 OPEN_JACKET_PROBABILITY = 0.4
 JACKET_OPENING = (0.04, 0.07)
 HOOD_UP_PROBABILITY = 0.3
@@ -91,14 +93,17 @@ class Wardrobe(Value):
         return outfit
 
     def _add_layers(self, draws: Draws, outfit: Outfit) -> Outfit:
-        if bernoulli(draws, self.jackets):
-            is_open = bernoulli(draws, OPEN_JACKET_PROBABILITY)
-            opening = draws.uniform(*JACKET_OPENING) if is_open else 0.0
-            jacket = Jacket(JACKET.draw(draws), draws.uniform(*JACKET_HEM), opening)
-            outfit = replace(outfit, jacket=jacket)
+        lowest_hem = JACKET_HEM[0]
         if bernoulli(draws, self.skirts):
             skirt = Skirt(draws.uniform(*SKIRT_LENGTH), draws.uniform(*SKIRT_FLARE))
-            outfit = replace(outfit, skirt=skirt)
+            lowest_hem = HEM_OVER_SKIRT
+            outfit = replace(outfit, skirt=skirt, hem=max(outfit.hem, lowest_hem))
+        if bernoulli(draws, self.jackets):
+            hem = max(draws.uniform(*JACKET_HEM), lowest_hem)
+            is_open = bernoulli(draws, OPEN_JACKET_PROBABILITY)
+            opening = draws.uniform(*JACKET_OPENING) if is_open else 0.0
+            jacket = Jacket(JACKET.draw(draws), hem, opening)
+            outfit = replace(outfit, jacket=jacket, hem=max(outfit.hem, hem + TOP_ABOVE_JACKET_HEM))
         return outfit
 
     def _dress_head(self, draws: Draws, outfit: Outfit) -> Outfit:

@@ -20,10 +20,11 @@ REFERENCE_LEG_LENGTH = 0.8
 
 
 class Drift(Value):
-    """How far one person's gait strays from their usual one, as three standard deviations.
+    """How far one person's gait strays from their usual one, as four standard deviations.
 
     Args:
         style: Of the whole stride, as a share of the spread between the recorded people.
+        form: The same, but of the angles alone, with speed and cadence held.
         speed: Of hurrying or dawdling, as a share of the speed. Cadence and angles follow it as
             they do in the recordings.
         cadence: Of quicker, shorter steps at the same speed, as a share of the cadence.
@@ -38,29 +39,36 @@ class Drift(Value):
     """
 
     style: StrictFloat = Field(default=0.0, ge=0, le=0.5, description="from 0 to 0.5")
+    form: StrictFloat = Field(default=0.0, ge=0, le=0.6, description="from 0 to 0.6")
     speed: StrictFloat = Field(default=0.0, ge=0, le=0.1, description="from 0 to 0.1")
     cadence: StrictFloat = Field(default=0.0, ge=0, le=0.05, description="from 0 to 0.05")
 
     def draw(self, draws: Draws, gait: Floats) -> Floats:
         """What to add to this gait."""
         model = load_asset("gait")
-        pace = side_stream(draws, "pace")
-        change = self.style * sample_components(draws, model["people"])
-        change += gait[SPEED] * truncated_normal(pace, 0, self.speed) * model["with_speed"]
-        quicker = truncated_normal(pace, 0, self.cadence)
-        change += quicker * _shorter_steps(gait)
-        return change
+        extras = side_stream(draws, "drift")
+        style = self.style * sample_components(draws, model["people"])
+        form = self.form * sample_components(extras, model["people"])
+        faster = gait[SPEED] * truncated_normal(extras, 0, self.speed)
+        quicker = gait[CADENCE] * truncated_normal(extras, 0, self.cadence)
+
+        # The form's own speed and cadence are taken out again.
+        change = form + (faster - form[SPEED]) * model["with_speed"]
+        wanted_cadence = faster * model["with_speed"][CADENCE] + quicker
+        change += (wanted_cadence - change[CADENCE]) * _with_cadence(gait)
+        return np.asarray(style + change)
 
 
-def _shorter_steps(gait: Floats) -> Floats:
-    """The change in a stride, for each unit of relative change in cadence at the same speed.
+def _with_cadence(gait: Floats) -> Floats:
+    """The change in a stride for each unit of cadence, at the same speed.
 
-    Steps are as long as the angles make them, so the angles become those of a slower walk.
+    Steps are as long as the angles make them, so quicker ones take the angles of a slower walk.
     """
     with_speed = load_asset("gait")["with_speed"]
-    lengthening = 1 / gait[SPEED] - with_speed[CADENCE] / gait[CADENCE]  # relative, by speed
+    # For each unit of speed, steps lengthen as much as this loss of cadence would make them.
+    lengthening = gait[CADENCE] / gait[SPEED] - with_speed[CADENCE]
     change = -with_speed / lengthening
-    change[SPEED], change[CADENCE] = 0, gait[CADENCE]
+    change[SPEED], change[CADENCE] = 0, 1
     return np.asarray(change)
 
 
