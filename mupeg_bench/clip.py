@@ -1,34 +1,43 @@
 """Footage that is in no edition, as a scene that a tracker can read."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import islice
 from pathlib import Path
 
-import cv2
 import numpy as np
 
 from mupeg_bench.editions.shard import SceneHeader, StoredScene
 from mupeg_bench.masks.patch import Image
-from mupeg_bench.media.recordings import open_recording
+from mupeg_bench.media.recordings import Recording, open_recording
 from mupeg_bench.scenes import Scene
+from mupeg_bench.stretches import at_working_size, is_long, working_size
 from mupeg_eval.errors import InputError
-
-MAX_FRAMES = 1800
-MAX_HEIGHT = 480
-MAX_WIDTH = 3 * MAX_HEIGHT
 
 
 @dataclass(frozen=True)
-class _SceneInMemory(StoredScene):
-    frames: Image = field(repr=False)
+class _Clip(StoredScene):
+    """Its frames are held in memory or, if they are many, read from their recording again."""
+
+    source: Image | Recording = field(repr=False)
+    shape: tuple[int, int, int]
     fps: float
     people: int
 
     def header(self) -> SceneHeader:
-        frames, height, width = self.frames.shape[:3]
+        frames, height, width = self.shape
         return SceneHeader(frames, width, height, self.fps, list(range(1, self.people + 1)))
 
     def video(self, start: int = 0, stop: int | None = None) -> Image:
-        return self.frames[start:stop]
+        if isinstance(self.source, np.ndarray):
+            return self.source[start:stop]
+        return np.stack(list(self.stream(start, stop)))
+
+    def stream(self, start: int = 0, stop: int | None = None) -> Iterator[Image]:
+        if isinstance(self.source, np.ndarray):
+            return iter(self.source[start:stop])
+        frames = islice(self.source.frames("rgb"), start, stop)
+        return (at_working_size(frame) for _, frame in frames)
 
 
 def clip_scene(name: str, frames: Image, fps: float, people: int = 0) -> Scene:
@@ -61,26 +70,25 @@ def clip_scene(name: str, frames: Image, fps: float, people: int = 0) -> Scene:
         )
     if not fps > 0:
         raise InputError(f"fps must be above 0, not {fps}.")
-    return Scene(_SceneInMemory(Path(), name, frames, fps, people), "video")
+    return Scene(_Clip(Path(), name, frames, frames.shape[:3], fps, people), "video")
 
 
-def read_clip(path: Path, fps: float = 25, people: int = 0) -> tuple[Scene, tuple[float, float]]:
-    """A video or a folder of frames; and by how much its width and height were divided."""
+def read_clip(
+    path: Path, fps: float = 25, people: int = 0, name: str = "clip"
+) -> tuple[Scene, tuple[float, float]]:
+    """A video or a folder of frames at the working size; and what its sides were divided by."""
     if not path.exists():
         raise InputError(f"{path} does not exist. Give a video file, or a folder of frames.")
-    frames: list[Image] = []
     recording = open_recording(path)
-    for _, frame in recording.frames("rgb"):
-        if len(frames) == MAX_FRAMES:
-            raise InputError(f"{path} has more than {MAX_FRAMES:,} frames. Cut it into parts.")
-        width, height = _working_size(frame)
-        frames.append(np.asarray(cv2.resize(frame, (width, height), interpolation=cv2.INTER_AREA)))
-    scene = clip_scene("clip", np.stack(frames), recording.rate or fps, people)
-    return scene, (frame.shape[1] / width, frame.shape[0] / height)
-
-
-def _working_size(frame: Image) -> tuple[int, int]:
-    """A width and height within the limits, and even, as the codecs need."""
-    height, width = frame.shape[:2]
-    scale = min(1, MAX_HEIGHT / height, MAX_WIDTH / width)
-    return max(2, round(width * scale / 2) * 2), max(2, round(height * scale / 2) * 2)
+    held: list[Image] = []
+    # A container's own count of its frames cannot be trusted, so a long one is decoded too.
+    for length, (_, frame) in enumerate(recording.frames("rgb"), 1):
+        width, height = working_size(frame.shape[1], frame.shape[0])
+        shape = length, height, width
+        if is_long(shape) or is_long((recording.length, height, width)):
+            held.clear()
+        else:
+            held.append(at_working_size(frame))
+    source = np.stack(held) if held else recording
+    clip = _Clip(Path(), name, source, shape, recording.rate or fps, people)
+    return Scene(clip, "video"), (frame.shape[1] / width, frame.shape[0] / height)

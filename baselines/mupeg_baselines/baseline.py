@@ -118,9 +118,10 @@ def gallery_walks(enrolled: Windows) -> list[TrackView]:
 def answer_rows(
     track: TrackView, starts: Iterable[int | None], answers: Iterable[tuple[str, float]]
 ) -> list[Row]:
-    """A row for each start and its subject and score. A start of None answers for the scene."""
+    """A row for each start in the track, with its subject and score. None answers for the scene."""
     key = {"scene": track.scene, "track": track.track}
+    in_scene = (None if start is None else track.first + start for start in starts)
     return [
         {**key, "start": start, "subject": subject, "score": score}
-        for start, (subject, score) in zip(starts, answers, strict=True)
+        for start, (subject, score) in zip(in_scene, answers, strict=True)
     ]

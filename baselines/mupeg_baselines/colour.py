@@ -7,7 +7,7 @@ import numpy as np
 
 from mupeg_baselines.baseline import Baseline
 from mupeg_baselines.classic.templates import NearestTemplate
-from mupeg_bench.masks.patch import Image, Patch
+from mupeg_bench.masks.patch import NOBODY, Image, Patch
 from mupeg_bench.scenes import Scene
 from mupeg_bench.views.in_view import box_in_view
 from mupeg_bench.views.view import FRAME_FACTS, TrackView, View
@@ -31,23 +31,24 @@ def histogram(frame: Image, mask: Patch) -> Image:
     return np.asarray(np.round(255 * np.sqrt(counts / counts.sum())), np.uint8)
 
 
-def _track_histograms(
-    scene: Scene, video: Image, track: int, masks: Mapping[int, Patch]
-) -> TrackView:
-    histograms = np.zeros((len(video), _BINS), np.uint8)
-    facts = np.zeros(len(video), FRAME_FACTS)
+def _without_histograms(scene: Scene, track: int, masks: Mapping[int, Patch]) -> TrackView:
+    length, _, frame_width = scene.shape
+    facts = np.zeros(length, FRAME_FACTS)
     for frame, mask in masks.items():
         facts["present"][frame] = True
         facts["box"][frame] = mask.box
-        if mask.data.size:
-            histograms[frame] = histogram(video[frame], mask)
-    facts["in_view"] = box_in_view(facts["box"], frame_width=scene.shape[2])
-    return TrackView(scene.id, track, histograms, facts)
+    facts["in_view"] = box_in_view(facts["box"], frame_width)
+    return TrackView(scene.id, track, np.zeros((length, _BINS), np.uint8), facts)
 
 
 def _scene_histograms(scene: Scene) -> list[TrackView]:
-    video = scene.video()
-    return [_track_histograms(scene, video, track, masks) for track, masks in scene.masks().items()]
+    masks = scene.masks()
+    tracks = [_without_histograms(scene, track, own) for track, own in masks.items()]
+    for time, frame in enumerate(scene.frames() if tracks else ()):
+        for track in tracks:
+            if (mask := masks[track.track].get(time, NOBODY)).data.size:
+                track.samples[time] = histogram(frame, mask)
+    return tracks
 
 
 HISTOGRAM = View("histogram", "masks", _scene_histograms)

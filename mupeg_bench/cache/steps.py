@@ -2,29 +2,38 @@
 
 import json
 import shutil
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 from itertools import chain
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from mupeg_bench.cache.admin import cache_folder, claim_entry
+from mupeg_bench.cache.array_files import Arrays as Arrays
+from mupeg_bench.cache.array_files import (
+    Pieces,
+    Spool,
+    append_arrays,
+    read_arrays,
+    stored_bytes,
+    whole_arrays,
+)
 from mupeg_bench.cache.fingerprint import fingerprint
 from mupeg_bench.nn.devices import chosen_device, map_on_device
 from mupeg_bench.scenes import Scene, Scenes
+from mupeg_bench.stretches import is_long
 from mupeg_bench.workers import Workers
 from mupeg_eval.digests import digest_of
 from mupeg_eval.errors import InputError
 from mupeg_eval.submissions.method import joined_training
 
-Arrays = Mapping[str, NDArray[Any]]
-_Task = Sequence[tuple[Scene, list[Arrays]]]  # scenes, each with its results of the step's needs
+_Task = list[tuple[Scene, list["Arrays | Cached"]]]  # scenes, each with the step's needs
 _SCENES_PER_TASK = 4
-_ALIGNMENT = 64  # bytes, to which each array's offset is rounded up
 _KEY_DIGITS = 24
 _SPARE_BYTES = 2**29  # left free on the disk
 
@@ -45,7 +54,8 @@ class Step:
         name: What progress bars and `mupeg cache` call it.
         inputs: The tier at which `compute` sees its scene.
         compute: Takes a scene and that scene's result of each of `needs`, and returns arrays
-            by name.
+            by name. Arrays too large for memory may instead be yielded in pieces, whose rows are
+            joined by name.
         needs: What must be known first.
         settings: Whatever changes the result, besides the function and its bound arguments.
         training: What its own networks were trained on.
@@ -79,8 +89,7 @@ class Step:
             need.run(scene) if isinstance(need, Step) else need.arrays[scene.id]
             for need in self.needs
         )
-        arrays: Arrays = self.compute(scene, *needs)
-        return arrays
+        return whole_arrays(self.compute(scene, *needs))
 
 
 def entry_folder(step: Step, scenes: Scenes) -> Path:
@@ -106,10 +115,7 @@ class Cached:
 
     def __getitem__(self, scene: str) -> Arrays:
         content = self._map() if self._bytes is None else self._bytes
-        return {
-            name: np.ndarray(shape, dtype, content, offset)
-            for name, (dtype, shape, offset) in self._index[scene]["arrays"].items()
-        }
+        return read_arrays(content, self._index[scene]["arrays"])
 
     def __getstate__(self) -> dict[str, Any]:
         return {**self.__dict__, "_bytes": None}
@@ -135,14 +141,10 @@ class Cached:
     def _compute(self, scenes: Scenes, step: Step, workers: Workers) -> None:
         remaining = [scenes.scene(index) for index in range(len(self._index), len(scenes))]
         tasks = _tasks(remaining, _results_of_needs(scenes, step, workers))
-        label = f"{step.name} of {scenes.split}"
-        work = partial(_run, step.compute)
-        if step.runs_network:
-            by_task = map_on_device(chosen_device(), workers, work, tasks, label)
-        else:
-            by_task = workers.map(work, tasks, label)
-        results = chain.from_iterable(by_task)
+        if workers.persistent and any(is_long(scene.shape) for scene in remaining):
+            workers = Workers()  # long scenes' results go through files that a cluster may not see
         with (
+            _scratch_folder(self._folder) as scratch,
             (self._folder / "arrays").open("ab") as file,
             (self._folder / "index").open("w", buffering=1, encoding="utf-8") as index,
         ):
@@ -151,14 +153,15 @@ class Cached:
             end = max((entry["end"] for entry in self._index.values()), default=0)
             file.truncate(end)
             file.seek(end)
-            for scene, arrays in zip(remaining, results, strict=True):
-                self._check_room(arrays, step.name)
-                self._index[scene.id] = {"scene": scene.id, **_append(file, arrays)}
+            results = _results(step, tasks, workers, scratch, f"{step.name} of {scenes.split}")
+            for scene, result in zip(remaining, results, strict=True):
+                self._check_room(result, step.name)
+                places = append_arrays(file, result)
+                self._index[scene.id] = {"scene": scene.id, "arrays": places, "end": file.tell()}
                 index.write(json.dumps(self._index[scene.id]) + "\n")
 
-    def _check_room(self, arrays: Arrays, name: str) -> None:
-        needed = _SPARE_BYTES + sum(array.nbytes for array in arrays.values())
-        if shutil.disk_usage(self._folder).free < needed:
+    def _check_room(self, result: Arrays | Spool, name: str) -> None:
+        if shutil.disk_usage(self._folder).free < _SPARE_BYTES + stored_bytes(result):
             raise InputError(
                 f"The disk is too full to cache {name} in {self._folder.parent}. Make room with "
                 "`mupeg cache --clear`, or set MUPEG_HOME to a larger disk."
@@ -175,23 +178,46 @@ def _results_of_needs(
 
 
 def _tasks(scenes: Sequence[Scene], needs: Sequence[Cached | Mapping[str, Arrays]]) -> list[_Task]:
-    inputs = [(scene, [need[scene.id] for need in needs]) for scene in scenes]
-    return [
-        inputs[first : first + _SCENES_PER_TASK]
-        for first in range(0, len(inputs), _SCENES_PER_TASK)
-    ]
+    """A long scene is a task by itself, and its worker maps the results that it needs."""
+    tasks: list[_Task] = []
+    room = 0  # in the last task
+    for scene in scenes:
+        long = is_long(scene.shape)
+        if long or not room:
+            tasks.append([])
+            room = 1 if long else _SCENES_PER_TASK
+        inputs = [need if long and isinstance(need, Cached) else need[scene.id] for need in needs]
+        tasks[-1].append((scene, inputs))
+        room -= 1
+    return tasks
 
 
-def _append(file: BinaryIO, arrays: Arrays) -> dict[str, Any]:
-    """Write the arrays, and return the index's entry for them."""
-    places = {}
-    for name, array in arrays.items():
-        places[name] = array.dtype.str, array.shape, file.tell()
-        file.write(np.ascontiguousarray(array).ravel().data)
-        file.write(bytes(_ALIGNMENT - array.nbytes % _ALIGNMENT))
-    file.flush()
-    return {"arrays": places, "end": file.tell()}
+@contextmanager
+def _scratch_folder(entry: Path) -> Iterator[Path]:
+    """It has one name, so that whatever a killed run left there goes too."""
+    scratch = entry / "scratch"
+    scratch.mkdir(exist_ok=True)
+    try:
+        yield scratch
+    finally:
+        shutil.rmtree(scratch, ignore_errors=True)
 
 
-def _run(compute: Callable[..., Arrays], task: _Task) -> list[Arrays]:
-    return [compute(scene, *needs) for scene, needs in task]
+def _results(
+    step: Step, tasks: Sequence[_Task], workers: Workers, scratch: Path, label: str
+) -> Iterator[Arrays | Spool]:
+    work = partial(_run, step.compute, scratch)
+    if step.runs_network:
+        return chain.from_iterable(map_on_device(chosen_device(), workers, work, tasks, label))
+    return chain.from_iterable(workers.map(work, tasks, label))
+
+
+def _run(
+    compute: Callable[..., Arrays | Pieces], scratch: Path, task: _Task
+) -> list[Arrays | Spool]:
+    results = []
+    for scene, needs in task:
+        arrays = (need[scene.id] if isinstance(need, Cached) else need for need in needs)
+        result = compute(scene, *arrays)
+        results.append(result if isinstance(result, Mapping) else Spool.of(result, scratch))
+    return results

@@ -1,20 +1,20 @@
 """Windows of 25 frames, cut from a view."""
 
 import functools
-from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from mupeg_bench.cache.steps import Arrays, Cached, Step
+from mupeg_bench.cache.steps import Cached, Step
 from mupeg_bench.editions.edition import EditionName
 from mupeg_bench.scenes import Scene, Scenes, load
 from mupeg_bench.views.registry import find_view
-from mupeg_bench.views.tracking import TrackedScene, Tracking, find_tracker
-from mupeg_bench.views.view import FRAME_FACTS, TrackView, View, frames_from
+from mupeg_bench.views.stored_views import cut_scene, stored_tracks
+from mupeg_bench.views.tracking import Tracking, find_tracker
+from mupeg_bench.views.view import TrackView, View, frames_from
 from mupeg_bench.workers import Workers, open_workers
 from mupeg_eval.errors import InputError
 from mupeg_eval.tracks import WINDOW_FRAMES, WINDOW_STEP
@@ -22,12 +22,14 @@ from mupeg_eval.tracks import WINDOW_FRAMES, WINDOW_STEP
 
 @dataclass(frozen=True)
 class _LazyVideo:
-    """A scene's frames, to be sliced like an array."""
+    """Some of a scene's frames, to be sliced like an array."""
 
     scene: Scene
+    frames: range
 
     def __getitem__(self, frames: slice) -> NDArray[np.uint8]:
-        return self.scene.video(frames.start or 0, frames.stop)
+        wanted = self.frames[frames]
+        return self.scene.video(wanted.start, wanted.stop)
 
 
 class Windows:
@@ -76,20 +78,24 @@ class Windows:
     @functools.cached_property
     def tracks(self) -> list[TrackView]:
         """The same people, each over their whole scene."""
-        tracks = []
+        tracks: list[TrackView] = []
         for index, scene in enumerate(self.scenes.ids):
-            arrays = self._cached_tracks[scene]
-            shared = self._shared_samples(index, scene)
-            for row, track in enumerate(arrays["tracks"].tolist()):
-                samples = arrays["samples"][row] if shared is None else shared
-                facts = arrays["facts"][row].view(FRAME_FACTS)
-                tracks.append(TrackView(scene, track, samples, facts))
+            stored = stored_tracks(scene, self._cached_tracks[scene])
+            tracks += (self._with_shared_samples(track, index) for track in stored)
         return tracks
 
-    def _shared_samples(self, index: int, scene: str) -> Any:
+    def _with_shared_samples(self, track: TrackView, index: int) -> TrackView:
+        start, stop = track.first, track.first + len(track.facts)
         if self._shared is not None:
-            return self._shared[scene]["samples"]
-        return None if self.view.cached else _LazyVideo(self.scenes.scene(index))
+            return replace(track, samples=self._shared[track.scene]["samples"][start:stop])
+        if self.view.cached:
+            return track
+        video: Any = _LazyVideo(self._opened[index], range(start, stop))
+        return replace(track, samples=video)
+
+    @functools.cached_property
+    def _opened(self) -> list[Scene]:
+        return [self.scenes.scene(index) for index in range(len(self.scenes))]
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in self.__dict__.items() if name != "tracks"}
@@ -105,7 +111,7 @@ class Windows:
             self.view.name: self.view.window(track, start),
             "scene": track.scene,
             "track": track.track,
-            "start": start,
+            "start": track.first + start,
             "present": frames_from(track.facts["present"], start),
             "in_view": frames_from(track.facts["in_view"], start),
         }
@@ -154,24 +160,15 @@ class Windows:
 
 def _view_step(view: View, inputs: str, tracking: Tracking | None) -> Step:
     needs = () if tracking is None else (tracking.step,)
-    cut = functools.partial(_cut_arrays, view.cut)
+    cut = functools.partial(cut_scene, view.cut, view.by_stretch)
     return Step(view.name, inputs, cut, needs, view.settings, runs_network=view.runs_network)
 
 
-def _cut_arrays(
-    cut: Callable[[Scene], list[TrackView]], scene: Scene, found: Arrays | None = None
-) -> Arrays:
-    """A scene's tracks as the cache stores them: the true ones, or those that a tracker `found`."""
-    tracks = cut(scene if found is None else TrackedScene.of(scene, found))
-    return {
-        "tracks": np.array([track.track for track in tracks], np.int32),
-        "samples": np.array([track.samples for track in tracks]),
-        "facts": np.array([track.facts.view(np.uint8) for track in tracks]),
-    }
-
-
 def window_starts(track: TrackView, partial: bool) -> NDArray[np.intp]:
-    """Windows with the person in all their frames or, with `partial`, in any."""
+    """Windows with the person in all their frames or, with `partial`, in any.
+
+    They are counted from the track's first sample, which is the scene's frame `track.first`.
+    """
     present_before = np.concatenate([[0], np.cumsum(track.facts["present"])])
     frames = len(track.facts)
     starts = np.arange(0, max(frames - WINDOW_FRAMES, 0) + 1, WINDOW_STEP)

@@ -7,9 +7,11 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from mupeg_bench.cache.steps import Arrays, Step
+from mupeg_bench.cache.array_files import Arrays, Pieces
+from mupeg_bench.cache.steps import Step
 from mupeg_bench.masks.patch import Frames
 from mupeg_bench.scenes import Scene
+from mupeg_bench.stretches import is_long, working_videos
 from mupeg_bench.views.view import TrackView, View, box_tracks
 from mupeg_eval.tracks import WINDOW_FRAMES
 
@@ -51,8 +53,14 @@ def _resized(image: NDArray[Any], width: int, height: int) -> NDArray[Any]:
     return cv2.resize(image, (width, height), interpolation=cv2.INTER_AREA)
 
 
-def _scene_flow(scene: Scene) -> Arrays:
-    return {"samples": optical_flow(scene.video())}
+def _scene_flow(scene: Scene) -> Arrays | Pieces:
+    return _long_flow(scene) if is_long(scene.shape) else {"samples": optical_flow(scene.video())}
+
+
+def _long_flow(scene: Scene) -> Pieces:
+    for (core, frames), video in working_videos(scene):
+        with_next_frame = video[core.start - frames.start :][: len(core) + 1]
+        yield {"samples": optical_flow(with_next_frame)[: len(core)]}
 
 
 def _boxes_on_maps(scene: Scene) -> list[TrackView]:

@@ -5,9 +5,11 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
-from mupeg_bench.cache.steps import Arrays, Step
+from mupeg_bench.cache.array_files import Arrays, Pieces
+from mupeg_bench.cache.steps import Step
 from mupeg_bench.masks.patch import Image
 from mupeg_bench.scenes import Scene
+from mupeg_bench.stretches import is_long
 from mupeg_bench.views.view import TrackView, View, box_tracks, frames_from
 from mupeg_eval.tracks import WINDOW_FRAMES
 
@@ -22,13 +24,13 @@ def crop(frame: Image, left: int, top: int, width: int, height: int) -> Image:
 
 
 def _crops(scene: Scene) -> list[TrackView]:
-    video = scene.video()
-    tracks = []
-    for track in box_tracks(scene):
-        samples = np.zeros((len(video), CROP_HEIGHT, CROP_WIDTH, 3), np.uint8)
-        for frame in np.flatnonzero(track.facts["present"]):
-            samples[frame] = crop(video[frame], *track.facts["box"][frame].tolist())
-        tracks.append(replace(track, samples=samples))
+    shape = scene.shape[0], CROP_HEIGHT, CROP_WIDTH, 3
+    tracks = [replace(track, samples=np.zeros(shape, np.uint8)) for track in box_tracks(scene)]
+    boxes = [track.facts["box"].tolist() for track in tracks]
+    for time, frame in enumerate(scene.frames() if tracks else ()):
+        for track, track_boxes in zip(tracks, boxes, strict=True):
+            if any(box := track_boxes[time]):
+                track.samples[time] = crop(frame, *box)
     return tracks
 
 
@@ -36,7 +38,9 @@ def _channels_first(track: TrackView, start: int) -> Image:
     return frames_from(track.samples, start).transpose(0, 3, 1, 2)
 
 
-def _decoded(scene: Scene) -> Arrays:
+def _decoded(scene: Scene) -> Arrays | Pieces:
+    if is_long(scene.shape):
+        return ({"samples": frame[None]} for frame in scene.frames())
     return {"samples": scene.video()}
 
 

@@ -1,6 +1,8 @@
 """Tracks that a method found, standing in for the true ones.
 
-A tracker is a `Step` at tier `video` whose arrays come from `found_tracks`.
+A tracker is a `Step` at tier `video` whose arrays come from `found_tracks`. It may add `paths`: the
+centre, top and bottom of each whole body, as (tracks from 1, frames, 3). A long scene's arrays have
+`path_rows` instead, with one for each row, and `mask_offsets`, as its masks are in time order.
 """
 
 import hashlib
@@ -13,10 +15,11 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from mupeg_bench.cache.steps import Arrays, Cached, Precomputed, Step
-from mupeg_bench.editions.packed_masks import pack_masks, unpack_masks
+from mupeg_bench.editions.packed_masks import pack_masks, packed_offsets, unpack_masks
 from mupeg_bench.masks.patch import NOBODY, Patch
 from mupeg_bench.plugins import load_segmenter, load_tracker, tracker_names
 from mupeg_bench.scenes import Scene, Scenes
+from mupeg_bench.stretches import Stretch, stretch_scene
 from mupeg_eval.arrays import Floats
 from mupeg_eval.errors import InputError
 from mupeg_eval.scene_shapes import SceneShapes
@@ -52,6 +55,22 @@ def _rounded_and_clipped(rows: Floats, scene: Scene) -> NDArray[np.int32]:
     return np.asarray(clipped[(bottom_right > top_left).all(axis=1)], np.int32)
 
 
+def found_masks(found: Arrays, wanted: NDArray[np.bool_]) -> list[Patch]:
+    """Unpack the masks of only the `wanted` rows."""
+    boxes = found["mask_boxes"]
+    if "mask_offsets" not in found and wanted.all():
+        return unpack_masks(found["masks"], boxes)
+    runs = zip(_mask_offsets(found)[wanted], np.diff(packed_offsets(boxes[wanted])), strict=True)
+    packed = [found["masks"][offset : offset + size] for offset, size in runs]
+    return unpack_masks(np.concatenate([found["masks"][:0], *packed]), boxes[wanted])
+
+
+def _mask_offsets(found: Arrays) -> NDArray[np.int64]:
+    if "mask_offsets" in found:
+        return found["mask_offsets"]
+    return packed_offsets(found["mask_boxes"])[:-1]
+
+
 @dataclass(frozen=True)
 class TrackedScene(Scene):
     """A scene at tier `video`, whose boxes and masks are a tracker's."""
@@ -67,13 +86,48 @@ class TrackedScene(Scene):
         """The tracker's rows of frame, track, left, top, width and height."""
         return self.found["rows"]
 
-    def masks(self) -> dict[int, dict[int, Patch]]:
-        """The tracker's masks by track and frame."""
+    def masks(self, start: int = 0, stop: int | None = None) -> dict[int, dict[int, Patch]]:
+        """The tracker's masks by track and frame, from the frame `start` up to `stop`."""
+        if "masks" not in self.found:
+            raise InputError("This tracker finds no masks. Choose a view of tier boxes.")
+        keys = self.found["rows"][:, :2]
+        wanted = (keys[:, 0] >= start) & (stop is None or keys[:, 0] < stop)
         masks: dict[int, dict[int, Patch]] = {}
-        row_masks = unpack_masks(self.found["masks"], self.found["mask_boxes"])
-        for (frame, track), mask in zip(self.found["rows"][:, :2].tolist(), row_masks, strict=True):
+        row_masks = found_masks(self.found, wanted)
+        for (frame, track), mask in zip(keys[wanted].tolist(), row_masks, strict=True):
             masks.setdefault(track, {})[frame] = mask
         return masks
+
+    def paths(self) -> Floats | None:
+        """Each track's centre, top and bottom in every frame, if the tracker gave them."""
+        frame, track = self.found["rows"][:, :2].T
+        if "paths" in self.found:
+            return np.asarray(self.found["paths"][np.unique(track) - 1])
+        if "path_rows" not in self.found:
+            return None
+        times, known = np.arange(self.shape[0]), self.found["path_rows"]
+        paths = []
+        for own in (track == number for number in np.unique(track)):
+            paths.append(np.column_stack([np.interp(times, frame[own], at) for at in known[own].T]))
+        return np.array(paths)
+
+    def during(self, stretch: Stretch) -> "TrackedScene":
+        """The stretch as a scene, with its part of the tracks."""
+        wanted = stretch.holds(self.found["rows"][:, 0])
+        found: dict[str, NDArray[Any]] = {"rows": stretch.rows(self.found["rows"])}
+        if "masks" in self.found:
+            found["masks"] = self.found["masks"]
+            found["mask_boxes"] = self.found["mask_boxes"][wanted]
+            found["mask_offsets"] = _mask_offsets(self.found)[wanted]
+        if "path_rows" in self.found:
+            found["path_rows"] = self.found["path_rows"][wanted]
+        return TrackedScene.of(stretch_scene(self, stretch), found)
+
+
+def rows_by_frame(rows: NDArray[np.int32], length: int) -> list[NDArray[np.int32]]:
+    """Each frame's rows, in their order. The first column is the frame."""
+    ordered = rows[np.argsort(rows[:, 0], kind="stable")]
+    return np.split(ordered, np.searchsorted(ordered[:, 0], np.arange(1, length)))
 
 
 def box_rows(scene: str, found: Arrays) -> Iterator[dict[str, object]]:

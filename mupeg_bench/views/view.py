@@ -1,7 +1,7 @@
 """What a view is."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -9,16 +9,21 @@ from numpy.typing import NDArray
 
 from mupeg_bench.cache.steps import Step
 from mupeg_bench.scenes import Scene
+from mupeg_bench.stretches import MAX_SHORT_FRAMES
 from mupeg_bench.views.in_view import box_in_view
-from mupeg_eval.tracks import WINDOW_FRAMES
+from mupeg_eval.tracks import WINDOW_FRAMES, WINDOW_STEP
 
 # What is known of a person in one frame. `TrackView` describes the fields.
 FRAME_FACTS = np.dtype([("present", np.bool_), ("in_view", np.bool_), ("box", np.int32, 4)])
+_SECTION_FRAMES = 100 * WINDOW_STEP
 
 
 @dataclass(frozen=True)
 class TrackView:
     """One person through a whole scene, as a view shows them.
+
+    In a long scene, of over 600 frames or 512 MiB, the arrays hold only the frames from the
+    person's first window to their last, and `first` says where those begin.
 
     Attributes:
         scene: The scene's id.
@@ -28,6 +33,8 @@ class TrackView:
         facts: A structured array with one row a frame. `present` says that the person is in the
             scene, and `in_view` that the picture's sides cut nothing off them. `box` is left,
             top, width and height; at tier `masks`, of what can be seen of them.
+        first: The scene's frame at which `samples` and `facts` begin: 0, unless the scene is long.
+        fps: The scene's frames a second. `windows` fills in this and `first`.
 
     Example:
         >>> import mupeg_bench
@@ -41,6 +48,20 @@ class TrackView:
     track: int
     samples: NDArray[Any]
     facts: NDArray[np.void]
+    first: int = 0
+    fps: float = 25.0
+
+
+def sections(track: TrackView) -> Iterator[TrackView]:
+    """A short track itself; or the parts of a long one, so that each window lies in just one."""
+    if len(track.facts) <= MAX_SHORT_FRAMES:
+        yield track
+        return
+    for start in range(0, len(track.facts) - WINDOW_FRAMES + 1, _SECTION_FRAMES):
+        frames = slice(start, start + _SECTION_FRAMES + WINDOW_FRAMES - 1)
+        if (facts := track.facts[frames])["present"].any():
+            samples = track.samples[frames]
+            yield replace(track, samples=samples, facts=facts, first=track.first + start)
 
 
 def frames_from(values: NDArray[Any], start: int) -> NDArray[Any]:
@@ -64,12 +85,14 @@ class View:
         inputs: The tier that `cut` reads: `masks` or `boxes`.
         cut: Gives a `TrackView` for each person of a scene, with samples of one shape. It must
             be defined in a file, so that the cache sees its changes.
-        window: Gives the window of a track that starts at a frame. By default, 25 samples.
+        window: Gives the window that starts at one of a track's samples. By default, 25 samples.
         shared: A step that gives one array, `samples`, for all of a scene's tracks.
         cached: If False, the samples are the scene's frames, decoded as they are read.
         settings: Whatever else changes the result of `cut`.
         with_boxes: Whether an item also has the window's `boxes`.
         runs_network: Whether `cut` runs a network on the chosen device, as for a `Step`.
+        by_stretch: Whether `cut` is given a long scene in overlapping stretches of at most 200
+            frames, whose results are joined. If False, it gets every scene whole.
 
     Example:
         >>> import mupeg_bench
@@ -88,6 +111,7 @@ class View:
     settings: object = None
     with_boxes: bool = False
     runs_network: bool = False
+    by_stretch: bool = True
 
 
 def box_tracks(scene: Scene) -> list[TrackView]:

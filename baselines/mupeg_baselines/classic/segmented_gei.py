@@ -7,6 +7,7 @@ from mupeg_bench.masks.background import estimate_background
 from mupeg_bench.nn.devices import chosen_device, use_device
 from mupeg_bench.nn.segmenter import segmenting
 from mupeg_bench.scenes import Scene
+from mupeg_bench.views.long_tracking import in_stretches
 from mupeg_bench.views.tracking import found_tracks
 from mupeg_eval.errors import InputError
 
@@ -33,5 +34,7 @@ BASELINE = Baseline(
     "segmented-gei",
     gei.BASELINE.recogniser,
     frames_a_second=200,
-    tracker=Step("one person's masks", "video", _segment, training=_TRAINING, runs_network=True),
+    tracker=Step(
+        "one person's masks", "video", in_stretches(_segment), training=_TRAINING, runs_network=True
+    ),
 )

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,14 +18,14 @@ from mupeg_baselines.baseline import (
 )
 from mupeg_bench.datasets.windows import Windows, window_starts
 from mupeg_bench.masks.patch import Mask
-from mupeg_bench.views.view import TrackView, View
+from mupeg_bench.views.view import TrackView, View, sections
 from mupeg_eval.matching.embeddings import distance_function
 from mupeg_eval.tracks import WINDOW_FRAMES
 
 Templates = NDArray[np.float64]  # (templates, features)
 
 NO_WINDOWS = np.zeros(0, np.intp)
-_TRACKS_PER_BATCH = 64
+_BATCH_SIZE = 64  # tracks, or sections of long ones
 _TIE_DECIMALS = 3  # of squared distances, so that no library's rounding decides a tie
 _COVARIANCE_RIDGE = 0.02
 
@@ -76,6 +77,14 @@ class Gallery:
         return templates if self._whitening is None else templates @ self._whitening
 
 
+class _Questions(NamedTuple):
+    """A template for each start in a track. A start of None stands for the whole track."""
+
+    track: TrackView
+    starts: list[int | None]
+    templates: Templates
+
+
 @dataclass(frozen=True)
 class NearestTemplate:
     """A recogniser. `describe` makes a track's templates, from `frames_used` and the frame rate."""
@@ -85,35 +94,51 @@ class NearestTemplate:
     whiten: bool = False  # for a few features in unlike units
 
     def __call__(self, job: Job, probes: Windows) -> list[Row]:
-        fps = probes.scenes.scene(0).fps
-        gallery = self._enrol(job.enrolled(self.view), fps)
-        tracks = [track for track in probes.tracks if track.facts["present"].any()]
+        gallery = self._enrol(job.enrolled(self.view))
+        tracks = (track for track in probes.tracks if track.facts["present"].any())
+        questions = (part for track in tracks for part in self._questions(track))
         rows = []
-        for first in range(0, len(tracks), _TRACKS_PER_BATCH):
-            batch = tracks[first : first + _TRACKS_PER_BATCH]
-            rows += self._answer(gallery, batch, fps, score_digits(probes))
+        while batch := list(islice(questions, _BATCH_SIZE)):
+            rows += _answer(gallery, batch, score_digits(probes))
         return rows
 
-    def _enrol(self, enrolled: Windows, fps: float) -> Gallery:
+    def _enrol(self, enrolled: Windows) -> Gallery:
         walks = gallery_walks(enrolled)
-        templates = np.vstack([self._templates(walk, NO_WINDOWS, fps) for walk in walks])
+        templates = np.vstack([self._whole_template(walk) for walk in walks])
         subjects = list(map(enrolled.subject_of, walks))
         whitening = _within_class_whitening(subjects, templates) if self.whiten else None
         return Gallery(subjects, templates, whitening)
 
-    def _answer(
-        self, gallery: Gallery, tracks: Sequence[TrackView], fps: float, digits: int
-    ) -> list[Row]:
-        windowed = [(track, window_starts(track, partial=True)) for track in tracks]
-        templates = np.vstack([self._templates(track, starts, fps) for track, starts in windowed])
-        answers = gallery.nearest(templates, digits)
-        rows = []
-        for track, starts in windowed:
-            rows += answer_rows(track, [None, *starts.tolist()], islice(answers, 1 + len(starts)))
-        return rows
+    def _questions(self, track: TrackView) -> Iterator[_Questions]:
+        for section in sections(track):
+            starts = window_starts(section, partial=True)
+            templates = self._templates(section, starts)
+            if section is track:
+                yield _Questions(track, [None, *starts.tolist()], templates)
+                return
+            yield _Questions(section, starts.tolist(), templates[1:])
+        yield _Questions(track, [None], self._whole_template(track))
 
-    def _templates(self, track: TrackView, starts: NDArray[np.intp], fps: float) -> Templates:
-        return self.describe(track, frames_used(track, starts), fps)
+    def _whole_template(self, track: TrackView) -> Templates:
+        """A long track's is the mean of its sections', each counting by the frames that it uses."""
+        parts = list(sections(track))
+        templates = [self._templates(part, NO_WINDOWS) for part in parts]
+        if len(parts) == 1:
+            return templates[0]
+        fact = "in_view" if any(part.facts["in_view"].any() for part in parts) else "present"
+        frames = [part.facts[fact].sum() for part in parts]
+        return np.asarray(np.average(templates, axis=0, weights=frames))
+
+    def _templates(self, track: TrackView, starts: NDArray[np.intp]) -> Templates:
+        return self.describe(track, frames_used(track, starts), track.fps)
+
+
+def _answer(gallery: Gallery, batch: Sequence[_Questions], digits: int) -> list[Row]:
+    answers = gallery.nearest(np.vstack([questions.templates for questions in batch]), digits)
+    rows = []
+    for track, starts, _ in batch:
+        rows += answer_rows(track, starts, islice(answers, len(starts)))
+    return rows
 
 
 def _within_class_whitening(subjects: list[str], templates: Templates) -> Templates:

@@ -10,8 +10,10 @@ from mupeg_baselines.baseline import Baseline, Job, Recogniser, Row
 from mupeg_baselines.crowdgait.parts import recogniser
 from mupeg_bench.datasets.windows import Windows
 from mupeg_bench.masks.patch import Patch
+from mupeg_bench.masks.tracks import centre_x
 from mupeg_bench.scenes import Scene
 from mupeg_bench.views.in_view import box_in_view
+from mupeg_bench.views.stored_views import short_parts
 from mupeg_bench.views.view import TrackView, View
 
 _STILL_FRAMES = 8
@@ -43,11 +45,11 @@ class _StillScene(Scene):
         _, height, width = super().shape
         return _STILL_FRAMES, height, max(width, 2 * (self.still.width + self.still.height))
 
-    def masks(self) -> dict[int, dict[int, Patch]]:
+    def masks(self, start: int = 0, stop: int | None = None) -> dict[int, dict[int, Patch]]:
         step = max(1, round(_SLIDE * self.still.height)) * (1 if self.rightwards else -1)
         first_left = (self.shape[2] - self.still.width - step * _STILL_FRAMES) // 2
         slid = [self.still._replace(left=first_left + step * t) for t in range(_STILL_FRAMES)]
-        return {self.track: dict(enumerate(slid))}
+        return {self.track: dict(list(enumerate(slid))[start:stop])}
 
 
 def _touches_another(masks: Mapping[int, Mapping[int, Patch]], track: int, frame: int) -> bool:
@@ -69,15 +71,20 @@ def clearest_frame(masks: Mapping[int, Mapping[int, Patch]], track: int, frame_w
 
 
 def _cut_stills(cut: Callable[[Scene], list[TrackView]], scene: Scene) -> list[TrackView]:
-    masks = scene.masks()
-    tracks = []
-    for track, own in masks.items():
-        centres = [mask.left + mask.width / 2 for _, mask in sorted(own.items()) if mask.data.size]
-        if centres:
-            still = own[clearest_frame(masks, track, frame_width=scene.shape[2])]
-            rightwards = centres[-1] >= centres[0]
-            tracks += cut(_StillScene(scene._stored, scene.inputs, track, still, rightwards))
-    return tracks
+    """In a long scene, a person's still is from the stretch that shows them for longest."""
+    stills: dict[int, _StillScene] = {}
+    most_frames: dict[int, int] = {}
+    for part in short_parts(scene):
+        masks = part.masks()
+        for track, own in masks.items():
+            seen = [mask for _, mask in sorted(own.items()) if mask.data.size]
+            if len(seen) > most_frames.get(track, 0):
+                most_frames[track] = len(seen)
+                still = own[clearest_frame(masks, track, frame_width=scene.shape[2])]
+                still = still._replace(data=still.data.copy())  # it would hold on to all the masks
+                rightwards = centre_x(seen[-1].box) >= centre_x(seen[0].box)
+                stills[track] = _StillScene(scene._stored, scene.inputs, track, still, rightwards)
+    return [view for track in sorted(stills) for view in cut(stills[track])]
 
 
 @dataclass(frozen=True)
@@ -89,7 +96,8 @@ class OneFrameRecogniser:
     @property
     def view(self) -> View:
         view = self.whole_walk.view
-        return replace(view, name=f"{view.name} of stills", cut=partial(_cut_stills, view.cut))
+        cut = partial(_cut_stills, view.cut)
+        return replace(view, name=f"{view.name} of stills", cut=cut, by_stretch=False)
 
     def __call__(self, job: Job, probes: Windows) -> list[Row]:
         # A still has one window, whose answer uses no pace or stature, and stands for the scene.

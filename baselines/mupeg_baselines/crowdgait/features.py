@@ -45,9 +45,8 @@ def pair_gap(fps: float) -> int:
 def _encode_scene(detector: Weights, embedder: Weights, scene: Scene) -> list[TrackView]:
     if not (masks := scene.masks()):
         return []
-    if isinstance(scene, TrackedScene) and "paths" in scene.found:
-        paths = scene.found["paths"][np.array(list(masks)) - 1]
-    else:
+    paths = scene.paths() if isinstance(scene, TrackedScene) else None
+    if paths is None:
         paths = paths_from_masks(detector, masks, scene.shape)
     encoder = load_encoder(embedder, chosen_device())
     tracks = []

@@ -11,6 +11,7 @@ from mupeg_baselines.detection.inference import BUNDLED_DETECTOR
 from mupeg_baselines.train import trained_on, weights_file
 from mupeg_baselines.weights import Weights, bundled
 from mupeg_bench.cache.steps import Step
+from mupeg_bench.views.long_tracking import in_stretches, masks_in_stretches
 
 _TOLERANCE = 0.04  # processors without bfloat16 round differently
 _BUNDLED_TRAINING = "open-v1"
@@ -30,7 +31,7 @@ def _training(folder: Path | None) -> str:
 
 def tracker(weights: Path | None = None) -> Step:
     """`TRACKER`, or the same with the weights in a folder that `mupeg train crowdgait` wrote."""
-    compute = partial(track, _detector_weights(weights))
+    compute = in_stretches(partial(track, _detector_weights(weights)))
     return Step(
         "crowdgait's tracks", "video", compute, training=_training(weights), runs_network=True
     )
@@ -65,7 +66,8 @@ Give it to `Baseline` as `tracker`, or to `mupeg_bench.windows` as `tracks` (whe
 simulated people of open-v1, and runs on the chosen device.
 
 The result's `rows` are frame, track, left, top, width and height. Its `paths` hold each track's
-centre, top and bottom in every frame, and are absent if nobody is found.
+centre, top and bottom in every frame, and are absent if nobody is found. For a long scene,
+`path_rows` hold the same for each row.
 
 Example:
     >>> import mupeg_bench
@@ -80,7 +82,7 @@ Example:
 masks_along = Step(
     "masks along your tracks",
     "video",
-    partial(segment_along, BUNDLED_DETECTOR),
+    masks_in_stretches(partial(segment_along, BUNDLED_DETECTOR)),
     training=_BUNDLED_TRAINING,
     runs_network=True,
 )

@@ -6,9 +6,9 @@ from itertools import groupby
 
 import numpy as np
 import torch
+from scipy.sparse import csr_array
 
 from mupeg_baselines.baseline import (
-    CLOSED_SCORE_DIGITS,
     Job,
     Row,
     answer_rows,
@@ -22,7 +22,7 @@ from mupeg_baselines.crowdgait.gallery import Gait, Gallery
 from mupeg_baselines.detection.cells import Array
 from mupeg_baselines.weights import Weights
 from mupeg_bench.datasets.windows import Windows, window_starts
-from mupeg_bench.views.view import TrackView, View
+from mupeg_bench.views.view import TrackView, View, sections
 from mupeg_eval.tracks import WINDOW_FRAMES
 
 _PADDING = -1  # in a row of frames
@@ -31,7 +31,7 @@ _MIN_PACE = 0.01  # statures a second, so that standing still has a logarithm
 _MAX_WINDOW_PAIRS = WINDOW_FRAMES // 2 + 1
 
 
-def gait_of(embedder: Weights, track: TrackView, fps: float) -> Gait | None:
+def gait_of(embedder: Weights, track: TrackView) -> Gait | None:
     """None for someone who was hardly seen."""
     has_features = track.samples[:, HAS_FEATURES] > 0
     if not has_features.any():
@@ -40,7 +40,7 @@ def gait_of(embedder: Weights, track: TrackView, fps: float) -> Gait | None:
     frames = np.flatnonzero(in_view if in_view.any() else has_features)
     centre, top, bottom = track.samples[frames, PATH].T.astype(np.float64)
     stature = max(float(np.median(bottom - top)), 1)
-    pace = fps * abs(centre[-1] - centre[0]) / max(frames[-1] - frames[0], 1) / stature
+    pace = track.fps * abs(centre[-1] - centre[0]) / max(frames[-1] - frames[0], 1) / stature
     return Gait(
         embedding=_embed(embedder, track, frames[None])[0],
         measures=np.log([stature, pace + _MIN_PACE]),
@@ -56,9 +56,16 @@ def _embed(embedder: Weights, track: TrackView, frames: Array) -> Array:
     return load_pooler(embedder).pool(encoded).numpy()
 
 
-def assign_subjects(log_posteriors: Array, present: Array) -> list[int]:
+def simultaneous_tracks(tracks: Sequence[TrackView]) -> Array:
+    """Whether each two tracks share a frame."""
+    frames = [track.first + np.flatnonzero(track.facts["present"]) for track in tracks]
+    ends = np.cumsum([0, *map(len, frames)])
+    present = csr_array((np.ones(ends[-1], np.bool_), np.concatenate(frames), ends))
+    return np.asarray((present @ present.T).toarray())
+
+
+def assign_subjects(log_posteriors: Array, simultaneous: Array) -> list[int]:
     """Each track's subject, or −1. The surest go first, and nobody is in two places at once."""
-    simultaneous = present @ present.T
     chosen = np.full(len(log_posteriors), -1)
     for index in np.argsort(-log_posteriors, axis=None, kind="stable").tolist():
         track, subject = divmod(index, log_posteriors.shape[1])
@@ -80,43 +87,37 @@ class GaitRecogniser:
 
     def __call__(self, job: Job, probes: Windows) -> list[Row]:
         enrolled = job.enrolled(self.view)
-        fps = probes.scenes.scene(0).fps
-        walks = [(enrolled.subject_of(walk), walk, fps) for walk in gallery_walks(enrolled)]
-        gallery = self.enrol(walks)
+        gallery = self._enrol(enrolled)
         digits = score_digits(probes)
         rows = []
         for _, scene_tracks in groupby(probes.tracks, lambda track: track.scene):
             tracks = list(scene_tracks)
-            answers = self.identify(gallery, tracks, fps, digits)
+            answers = self.identify(gallery, tracks, digits)
             for track in tracks:
                 if track.track in answers:
                     rows += answer_rows(track, [None], [answers[track.track]])
-                    rows += self._window_rows(gallery, track, fps, digits)
+                    for section in sections(track):
+                        rows += self._window_rows(gallery, section, digits)
         return rows
 
-    def enrol(self, walks: Sequence[tuple[str, TrackView, float]]) -> Gallery:
-        """From each walk's subject, track and frame rate."""
+    def _enrol(self, enrolled: Windows) -> Gallery:
         names, gaits = [], []
-        for name, walk, fps in walks:
-            if gait := gait_of(self.embedder, walk, fps):
-                names.append(name)
+        for walk in gallery_walks(enrolled):
+            if gait := gait_of(self.embedder, walk):
+                names.append(enrolled.subject_of(walk))
                 gaits.append(gait)
         return Gallery(names, gaits)
 
     def identify(
-        self,
-        gallery: Gallery,
-        tracks: Sequence[TrackView],
-        fps: float,
-        digits: int = CLOSED_SCORE_DIGITS,
+        self, gallery: Gallery, tracks: Sequence[TrackView], digits: int
     ) -> dict[int, tuple[str, float]]:
         """One scene's answers by track: the subject, and the embedding's similarity to them."""
-        seen = [(track, gait) for track in tracks if (gait := gait_of(self.embedder, track, fps))]
+        seen = [(track, gait) for track in tracks if (gait := gait_of(self.embedder, track))]
         if not seen:
             return {}
         log_posteriors = [gallery.log_posterior(gait, self.measure_weights) for _, gait in seen]
-        present = [track.facts["present"] & self.exclusive for track, _ in seen]
-        subjects = assign_subjects(np.array(log_posteriors), np.array(present))
+        simultaneous = simultaneous_tracks([track for track, _ in seen]) & self.exclusive
+        subjects = assign_subjects(np.array(log_posteriors), simultaneous)
         answers = {}
         for (track, gait), subject in zip(seen, subjects, strict=True):
             if subject >= 0:
@@ -124,12 +125,10 @@ class GaitRecogniser:
                 answers[track.track] = gallery.subjects[subject], round(similarity, digits)
         return answers
 
-    def _window_rows(
-        self, gallery: Gallery, track: TrackView, fps: float, digits: int
-    ) -> list[Row]:
+    def _window_rows(self, gallery: Gallery, track: TrackView, digits: int) -> list[Row]:
         """By the embedding alone: stature and pace are measured over the whole scene."""
         starts = window_starts(track, partial=True)
-        frames = _window_pairs(track, starts, fps)
+        frames = _window_pairs(track, starts)
         answered = frames[:, -1] != _PADDING
         similarities = gallery.similarity(_embed(self.embedder, track, frames[answered]))
         answers = [
@@ -139,9 +138,9 @@ class GaitRecogniser:
         return answer_rows(track, starts[answered].tolist(), answers)
 
 
-def _window_pairs(track: TrackView, starts: Array, fps: float) -> Array:
+def _window_pairs(track: TrackView, starts: Array) -> Array:
     """A row a window: the first frames of the pairs that lie wholly in it, after the padding."""
-    offsets = np.arange(WINDOW_FRAMES - pair_gap(fps))
+    offsets = np.arange(WINDOW_FRAMES - pair_gap(track.fps))
     frames = np.minimum(starts[:, None] + offsets, len(track.facts) - 1)
     used = np.take_along_axis(frames_used(track, starts)[1:], frames, 1)
     frames = np.where(used & (track.samples[frames, HAS_FEATURES] > 0), frames, _PADDING)

@@ -1,5 +1,9 @@
 """From a scene's video to each person's boxes, visible masks and path."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
 import cv2
 import numpy as np
 
@@ -11,7 +15,7 @@ from mupeg_baselines.detection.inference import detect
 from mupeg_baselines.detection.network import BOTTOM, CENTRE, LEFT, RIGHT, TOP
 from mupeg_baselines.weights import Weights
 from mupeg_bench.cache.steps import Arrays
-from mupeg_bench.masks.patch import Patch
+from mupeg_bench.masks.patch import NOBODY, Image, Patch
 from mupeg_bench.scenes import Scene
 from mupeg_bench.views.in_view import BODY_HALF_WIDTH
 from mupeg_bench.views.tracking import Masks, found_tracks
@@ -108,14 +112,32 @@ def _paths_from_boxes(rows: Array, walker: Array, frames: int) -> tuple[Array, A
 def paths_from_masks(weights: Weights, masks: Masks, shape: tuple[int, int, int]) -> Array:
     """Paths of whole bodies from visible masks alone: the detector sees them in flat colours."""
     palette = _palette(len(masks))
-    pictures = np.zeros((*shape, 3), np.uint8)
-    for colour, own_masks in zip(palette, masks.values(), strict=True):
-        for frame, mask in own_masks.items():
-            pictures[frame][mask.region][mask.data] = colour
-    cells = detect(pictures, weights, background=np.zeros_like(pictures[0])).cells
+    pictures = _FlatColours(masks, palette, shape)
+    cells = detect(pictures, weights, background=np.zeros((*shape[1:], 3), np.uint8)).cells
     walker = (cells.colour @ palette.T / np.linalg.norm(palette, axis=1)).argmax(axis=1)
     active = np.ones((len(masks), shape[0]), np.bool_)
     return fit_walkers(cells, walker, np.ones(len(walker)), active, np.ones(PATH_AXES)).paths
+
+
+@dataclass(frozen=True)
+class _FlatColours(Sequence[Image]):
+    """Frames of the masks on black, each painted as it is read, since they may be large."""
+
+    masks: Masks
+    palette: Array
+    shape: tuple[int, int, int]
+
+    def __len__(self) -> int:
+        return self.shape[0]
+
+    def __getitem__(self, index: Any) -> Any:
+        frame = range(len(self))[index]
+        picture = np.zeros((*self.shape[1:], 3), np.uint8)
+        for colour, own_masks in zip(self.palette, self.masks.values(), strict=True):
+            if (mask := own_masks.get(frame, NOBODY)).data.size:
+                region = picture[mask.region]
+                cv2.copyTo(np.full_like(region, colour), mask.data.view(np.uint8), region)
+        return picture
 
 
 def _palette(count: int) -> Array:

@@ -12,6 +12,7 @@ from mupeg_bench.cache.steps import Arrays, Step
 from mupeg_bench.masks.background import estimate_background
 from mupeg_bench.masks.patch import Image, Mask, Patch
 from mupeg_bench.scenes import Scene
+from mupeg_bench.views.long_tracking import in_stretches
 
 _THRESHOLD = 42  # grey levels, in any channel
 
@@ -50,7 +51,7 @@ def _intersection_area(one: Patch, other: Patch) -> int:
     return int(np.count_nonzero(part & other.under(one))) if part.size else 0
 
 
-BLOB_TRACKER = Step("blob tracks", "video", _track)
+BLOB_TRACKER = Step("blob tracks", "video", in_stretches(_track))
 """A tracker that thresholds the difference from the background, and matches blobs by overlap.
 
 It needs a fixed camera and no training. People who touch become one blob. Give it to `Baseline` as

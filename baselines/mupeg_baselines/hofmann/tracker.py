@@ -11,6 +11,7 @@ from mupeg_baselines.hofmann.segmentation import MIN_CHANGE, segment
 from mupeg_bench.cache.steps import Arrays, Step
 from mupeg_bench.masks.patch import Image, Patch, crop_mask
 from mupeg_bench.scenes import Scene
+from mupeg_bench.views.long_tracking import in_stretches
 
 _FAINT_CHANGE = 0.4  # to measure people's stature
 _CLEAR_CHANGE = 0.5  # to find where they are
@@ -57,7 +58,7 @@ def _forward_flow(video: Image, time: int, region: tuple[slice, slice], stature:
     return step * optical_flow(video[time][region], video[time + step][region], stature)
 
 
-GRAPH_CUT_TRACKER = Step("graph-cut tracks", "video", _track)
+GRAPH_CUT_TRACKER = Step("graph-cut tracks", "video", in_stretches(_track))
 """The tracker of Hofmann, Wolf and Rigoll (2011), which cuts apart people who touch.
 
 It clusters changed pixels by position and optical flow, and labels each frame by a graph cut. It

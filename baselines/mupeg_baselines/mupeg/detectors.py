@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import cache, partial
+from itertools import islice
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -17,6 +18,7 @@ from mupeg_bench.masks.patch import Image
 from mupeg_bench.nn.devices import CPU, chosen_device
 from mupeg_bench.nn.networks import downloading
 from mupeg_bench.scenes import Scene
+from mupeg_bench.stretches import is_long, working_videos, working_zoom
 from mupeg_bench.views.tracking import found_tracks
 
 Corners = NDArray[Any]  # rows of left, top, right and bottom
@@ -45,20 +47,38 @@ def _boxes(scene: Scene, frames: NDArray[Any], corners: Corners) -> Arrays:
 
 
 def _run_bundled(weights: Weights, scene: Scene) -> Arrays:
-    detections = detect(scene.video(), weights).detections()
+    if not is_long(scene.shape):
+        return _boxes(scene, *_bundled_people(weights, scene.video()))
+    found = []
+    for stretch, video in working_videos(scene):
+        frames, corners = _bundled_people(weights, video)
+        frames += stretch.frames.start
+        kept = stretch.keeps(frames)
+        zoom = np.tile(working_zoom(scene), 2)
+        found.append(_boxes(scene, frames[kept], zoom * corners[kept])["boxes"])
+    return {"boxes": np.concatenate(found)}
+
+
+def _bundled_people(weights: Weights, video: Image) -> tuple[NDArray[Any], Corners]:
+    detections = detect(video, weights).detections()
     kept = detections.visibility > _MIN_VISIBILITY
-    corners = detections.votes[kept][:, [LEFT, TOP, RIGHT, BOTTOM]]
-    return _boxes(scene, detections.frame[kept], corners)
+    return detections.frame[kept], detections.votes[kept][:, [LEFT, TOP, RIGHT, BOTTOM]]
 
 
 def _run_in_batches(find_people: Callable[[list[Image]], list[Corners]], scene: Scene) -> Arrays:
-    video = scene.video()
+    return _boxes(scene, *people_in_frames(find_people, scene))
+
+
+def people_in_frames(
+    find_people: Callable[[list[Image]], list[Corners]], scene: Scene
+) -> tuple[NDArray[np.intp], Corners]:
+    """Each detection's frame and corners, from a detector that takes batches of frames."""
+    frames = scene.frames()
     batch_size = 1 if chosen_device() == CPU else _ACCELERATOR_BATCH
     corners = []
-    for first in range(0, len(video), batch_size):
-        corners += find_people(list(video[first : first + batch_size]))
-    frames = np.repeat(np.arange(len(corners)), list(map(len, corners)))
-    return _boxes(scene, frames, np.concatenate(corners))
+    while batch := list(islice(frames, batch_size)):
+        corners += find_people(batch)
+    return np.repeat(np.arange(len(corners)), list(map(len, corners))), np.concatenate(corners)
 
 
 def _people(objects: dict[str, torch.Tensor], person_label: int, confidence: float) -> Corners:

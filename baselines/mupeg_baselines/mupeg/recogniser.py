@@ -1,6 +1,6 @@
 """The paper's recogniser: frozen signatures, a classifier fitted on the gallery, and a vote."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -20,6 +20,7 @@ from mupeg_bench.views.view import TrackView, View, frames_from
 
 _L2_PENALTY = 1e-4  # on the classifier's weights
 _SOLVER_ITERATIONS = 100
+_BATCH_SIZE = 64  # windows
 _MIN_PRESENCE = 0.5  # of a window's frames
 
 
@@ -41,7 +42,8 @@ class FlowRecogniser:
         rows = []
         for track in tqdm(probes.tracks, "naming", mininterval=0.5):
             if starts := _answered_starts(track):
-                logits = classify(_signatures(network, self._stacks(track, starts)))
+                batches = self._batches(track, starts)
+                logits = torch.cat([classify(_signatures(network, stacks)) for stacks in batches])
                 probabilities = logits.softmax(1)
                 if probes.scenes.is_open:
                     subject, score = track_claim(probabilities, _presence(track, starts))
@@ -57,13 +59,15 @@ class FlowRecogniser:
         signatures, names = [], []
         for walk in tqdm(gallery_walks(enrolled), "enrolling", mininterval=0.5):
             whole = window_starts(walk, partial=False).tolist()
-            stacks = self._stacks(walk, whole or window_starts(walk, partial=True).tolist())
-            signatures.append(_signatures(network, torch.cat([stacks, mirrored(stacks)])))
-            names += [enrolled.subject_of(walk)] * len(signatures[-1])
+            for stacks in self._batches(walk, whole or window_starts(walk, partial=True).tolist()):
+                signatures.append(_signatures(network, torch.cat([stacks, mirrored(stacks)])))
+                names += [enrolled.subject_of(walk)] * len(signatures[-1])
         return torch.cat(signatures), names
 
-    def _stacks(self, track: TrackView, starts: list[int]) -> Tensor:
-        return torch.from_numpy(np.stack([self.view.window(track, start) for start in starts]))
+    def _batches(self, track: TrackView, starts: list[int]) -> Iterator[Tensor]:
+        for first in range(0, len(starts), _BATCH_SIZE):
+            batch = starts[first : first + _BATCH_SIZE]
+            yield torch.from_numpy(np.stack([self.view.window(track, start) for start in batch]))
 
 
 def _answered_starts(track: TrackView) -> list[int]:

@@ -10,6 +10,8 @@ from numpy.typing import ArrayLike
 from tabulate import tabulate
 
 from mupeg_baselines.crowdgait import parts
+from mupeg_baselines.crowdgait.gallery import Gallery
+from mupeg_baselines.crowdgait.recogniser import gait_of
 from mupeg_bench.clip import read_clip
 from mupeg_bench.masks.patch import Image
 from mupeg_bench.media import mp4
@@ -52,7 +54,9 @@ def identify(
         tracked = TrackedScene.of(scene, parts.tracker(weights).run(scene))
         if not (tracks := recogniser.view.cut(tracked)):
             raise InputError(f"Nobody was found walking in {clip}. The camera must stand still.")
-        answers = recogniser.identify(recogniser.enrol(walks), tracks, scene.fps)
+        gaits = [gait_of(recogniser.embedder, replace(walk, fps=rate)) for _, walk, rate in walks]
+        people = Gallery([name for name, _, _ in walks], [gait for gait in gaits if gait])
+        answers = recogniser.identify(people, [replace(t, fps=scene.fps) for t in tracks], 2)
         _write_tables(folder, tracked, answers, to_clip_pixels)
         video = mp4.encode(_annotated(tracked, answers), scene.fps, mp4.PLAYBACK)
         (folder / "annotated.mp4").write_bytes(video)

@@ -3,10 +3,13 @@
 import sys
 from pathlib import Path
 
-from mupeg_baselines.baseline import Job
+from mupeg_baselines.baseline import Baseline, Job
 from mupeg_baselines.registry import find_baseline
+from mupeg_bench.cache.steps import Cached, Step
 from mupeg_bench.editions.edition import EditionName
 from mupeg_bench.hub.fetching import obtain
+from mupeg_bench.scenes import load
+from mupeg_bench.views.tracking import Tracking
 from mupeg_bench.workers import open_workers
 from mupeg_eval.editions import gallery_for
 from mupeg_eval.errors import InputError
@@ -36,23 +39,38 @@ def run_baseline(
     opened = obtain(edition, [gallery, split])
     if opened.split(split).role == "train":
         raise InputError("Training subjects are not in the gallery. Choose a split of probes.")
+    method = {"name": baseline.name, "edition": opened.folder, "split": split, "baseline": True}
+    if opened.tracking_only:
+        tracker = _tracker_alone(baseline, opened.name, tracks)
+        with open_workers(workers, scheduler, [opened.folder]) as pool:
+            scenes = load(opened.folder, split)
+            rows = Tracking(tracker).rows(Cached(scenes, tracker, pool), scenes.ids)
+        method |= {"inputs": "video", "training": tracker.all_training()}
+        save_submission(destination, None, rows, method)
+        return
     trained_on = baseline.trained_on(opened.folder)
     if tracks is not None:
         trained_on = joined_training(trained_on, training or _tracker_training(tracks))
+        method |= {"name": f"own tracks + {baseline.name}", "baseline": None}
     gallery_tracks = baseline.tracker if baseline.tracks_gallery else None
     with open_workers(workers, scheduler, [opened.folder]) as pool:
         job = Job(opened.folder, gallery, split, pool, tracks or baseline.tracker, gallery_tracks)
         probes = job.probes(baseline.recogniser.view)
         predictions = baseline.recogniser(job, probes)
-    method = {
-        "name": baseline.name if tracks is None else f"own tracks + {baseline.name}",
-        "inputs": probes.scenes.inputs,
-        "edition": opened.folder,
-        "split": split,
-        "training": trained_on,
-        "baseline": True if tracks is None else None,
-    }
+    method |= {"inputs": probes.scenes.inputs, "training": trained_on}
     save_submission(destination, predictions, probes.track_rows(), method)
+
+
+def _tracker_alone(baseline: Baseline, edition: str, tracks: Path | None) -> Step:
+    no_gallery = f"{edition} has no gallery, so only tracking can be scored on it"
+    if tracks is not None:
+        raise InputError(f"{no_gallery}. Score your tracks as they are, with `mupeg evaluate`.")
+    if baseline.tracker is None:
+        raise InputError(
+            f"{no_gallery}, and {baseline.name} has no tracker. Choose a baseline of tier video, "
+            "such as crowdgait, or build the edition with --walks."
+        )
+    return baseline.tracker
 
 
 def _tracker_training(tracks: Path) -> str:

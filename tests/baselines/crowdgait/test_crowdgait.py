@@ -52,7 +52,7 @@ def test_someone_who_overtakes_unseen_keeps_their_track(people):
 def test_nobody_is_in_two_places_at_once():
     log_posteriors = np.log([[0.6, 0.4], [0.9, 0.1], [0.7, 0.3], [0.55, 0.45]])
     present = np.array([[1, 0], [1, 0], [0, 1], [1, 0]], bool)
-    assert assign_subjects(log_posteriors, present) == [-1, 0, 0, 1]
+    assert assign_subjects(log_posteriors, present @ present.T) == [-1, 0, 0, 1]
 
 
 @pytest.mark.parametrize("frames", [1, 2, 30])
@@ -71,11 +71,11 @@ def test_a_window_is_answered_from_its_own_frames():
     recogniser = parts.recogniser()
     walks = mupeg_bench.windows("open-mini", "gallery", recogniser.view, workers=1).tracks
     names = [f"walk{it}" for it in range(len(walks))]
-    gallery = Gallery(names, [gait_of(recogniser.embedder, it, 25) for it in walks])
+    gallery = Gallery(names, [gait_of(recogniser.embedder, it) for it in walks])
     spoilt = walks[0].samples.copy()
     spoilt[:30, FEATURES] = spoilt[54:, FEATURES] = 9
     before, after = (
-        {row["start"]: row for row in recogniser._window_rows(gallery, it, fps=25, digits=4)}
+        {row["start"]: row for row in recogniser._window_rows(gallery, it, digits=4)}
         for it in (walks[0], replace(walks[0], samples=spoilt))
     )
     assert [start for start in before if before[start] == after[start]] == [30]
