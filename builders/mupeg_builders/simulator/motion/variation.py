@@ -27,7 +27,7 @@ class Drift(Value):
         form: The same, but of the angles alone, with speed and cadence held.
         speed: Of hurrying or dawdling, as a share of the speed. Cadence and angles follow it as
             they do in the recordings.
-        cadence: Of quicker, shorter steps at the same speed, as a share of the cadence.
+        step_length: Of longer steps at the same cadence, as a share of their length.
 
     Raises:
         InputError: A field is unknown, of the wrong type or out of its range.
@@ -41,7 +41,7 @@ class Drift(Value):
     style: StrictFloat = Field(default=0.0, ge=0, le=0.5, description="from 0 to 0.5")
     form: StrictFloat = Field(default=0.0, ge=0, le=0.6, description="from 0 to 0.6")
     speed: StrictFloat = Field(default=0.0, ge=0, le=0.1, description="from 0 to 0.1")
-    cadence: StrictFloat = Field(default=0.0, ge=0, le=0.05, description="from 0 to 0.05")
+    step_length: StrictFloat = Field(default=0.0, ge=0, le=0.05, description="from 0 to 0.05")
 
     def draw(self, draws: Draws, gait: Floats) -> Floats:
         """What to add to this gait."""
@@ -49,12 +49,12 @@ class Drift(Value):
         extras = side_stream(draws, "drift")
         style = self.style * sample_components(draws, model["people"])
         form = self.form * sample_components(extras, model["people"])
-        faster = gait[SPEED] * truncated_normal(extras, 0, self.speed)
-        quicker = gait[CADENCE] * truncated_normal(extras, 0, self.cadence)
+        by_hurrying = gait[SPEED] * truncated_normal(extras, 0, self.speed)
+        by_longer_steps = gait[SPEED] * truncated_normal(extras, 0, self.step_length)
 
         # The form's own speed and cadence are taken out again.
-        change = form + (faster - form[SPEED]) * model["with_speed"]
-        wanted_cadence = faster * model["with_speed"][CADENCE] + quicker
+        change = form + (by_hurrying + by_longer_steps - form[SPEED]) * model["with_speed"]
+        wanted_cadence = by_hurrying * model["with_speed"][CADENCE]
         change += (wanted_cadence - change[CADENCE]) * _with_cadence(gait)
         return np.asarray(style + change)
 
