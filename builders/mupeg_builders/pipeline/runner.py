@@ -33,11 +33,11 @@ class Runner:
     fingerprints: dict[str, str]  # by walk id
     workers: Workers
 
-    def run(self, scenes: dict[str, list[ScenePlan]]) -> None:
-        """Build the splits that `scenes` names, and add them to the manifest."""
+    def run(self, scenes: dict[str, list[ScenePlan]]) -> dict[str, StoredSplit]:
+        """Build the splits that `scenes` names. Returns those that the manifest must be given."""
         self._check_other_splits(scenes)
         digests = {name: self._source_digest(name, walks_in(scenes[name])) for name in scenes}
-        unfinished = [name for name in scenes if not self._is_finished(name, digests[name])]
+        unfinished = [name for name in scenes if not self.workspace.holds(name, digests[name])]
         packed = {
             name: split
             for name in unfinished
@@ -56,7 +56,7 @@ class Runner:
         for name in scenes:
             if name not in unfinished and lacks_shapes(self.workspace.manifest.splits[name]):
                 updated[name] = with_shapes(self.workspace, name)
-        self.workspace.finish(updated)
+        return updated
 
     def _source_digest(self, name: str, walks: Iterable[Walk]) -> str:
         """Scratch files are named by all that they are made from, so none is ever stale."""
@@ -66,21 +66,11 @@ class Runner:
     def _check_other_splits(self, scenes: dict[str, list[ScenePlan]]) -> None:
         """A split added after the table of walks has changed would not go with the gallery."""
         for name, split in self.workspace.manifest.splits.items():
+            if name in scenes or split.real_scenes:
+                continue
             stored = [scene for shard in split.shards for scene in shard.scenes]
-            if name not in scenes and stored != [scene.id for scene in self.plan.scenes(name)]:
-                raise self._mismatch(name)
-
-    def _mismatch(self, name: str) -> InputError:
-        return InputError(
-            f"{self.workspace.folder} holds a {name} that was built from other source files. "
-            "Choose another folder with --out, or delete this one first."
-        )
-
-    def _is_finished(self, name: str, source_digest: str) -> bool:
-        split = self.workspace.manifest.splits.get(name)
-        if split is not None and split.source_digest != source_digest:
-            raise self._mismatch(name)
-        return split is not None and not split.faults(self.workspace.folder, checksum=True)
+            if stored != [scene.id for scene in self.plan.scenes(name)]:
+                raise self.workspace.mismatch(name)
 
     def _packed_before(self, name: str, source_digest: str) -> StoredSplit | None:
         """The split, if an interrupted run got as far as packing it."""
@@ -98,12 +88,15 @@ class Runner:
         """Segment the recordings that have a walk to paste; then compose, a recording a task."""
         pasted_from = {person.walk.recording for job in jobs for person in job.scene.people[1:]}
         to_cut_out: dict[str, list[Walk]] = defaultdict(list)
-        for walk in walks_in(job.scene for job in jobs):
-            if walk.recording in pasted_from and not self._cutout_path(walk).exists():
+        needed = walks_in(job.scene for job in jobs)
+        unread = [walk for walk in needed if not self._cutout_path(walk).exists()]
+        for walk in unread:
+            if walk.recording in pasted_from:
                 to_cut_out[walk.recording].append(walk)
         set_in: dict[str, list[SceneJob]] = defaultdict(list)
         for job in jobs:
             set_in[job.scene.background.recording].append(job)
+        self.plan.source.segmenter.announce(walks=len(unread))
         self._run([self._task(walks, []) for walks in to_cut_out.values()], "cutting out walks")
         self._run([self._task([], its_jobs) for its_jobs in set_in.values()], "composing scenes")
 

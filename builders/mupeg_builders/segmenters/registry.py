@@ -20,7 +20,10 @@ SEGMENTERS = {
     "network-ensemble": "mupeg_bench.nn.segmenter.segmenting:load_ensemble",
     "subtraction": "mupeg_builders.segmenters.subtraction:load",
     "deeplabv3": "mupeg_builders.segmenters.deeplab:load",
+    "sam2": "mupeg_builders.segmenters.sam2:load",
 }
+# A slow one says how long some number of walks will take.
+_ANNOUNCERS = {"sam2": "mupeg_builders.segmenters.sam2:announce_walks"}
 
 
 @dataclass(frozen=True)
@@ -33,6 +36,11 @@ class SegmenterChoice:
     def check(self) -> None:
         """Load it now, so that a missing extra or bad weights stop a build before it starts."""
         _load(self.name or DEFAULT, self.weights)
+
+    def announce(self, walks: int) -> None:
+        """If it is slow, say how long it will take to segment that many walks."""
+        if walks and self.name in _ANNOUNCERS:
+            resolve_name(_ANNOUNCERS[self.name])(walks)
 
     def __call__(self, frames: Frames, background: Image) -> list[Patch]:
         return self.segment(frames, background).masks

@@ -53,7 +53,7 @@ class Kth(Source):
 
     def read(self, walks: Sequence[Walk]) -> Iterator[tuple[Walk, SegmentedWalk]]:
         video, listing = self.files(walks[0])
-        passes = _read_passes(listing, walks[0].recording)
+        passes = read_passes(listing, walks[0].recording)
         frames = collect_frames(read_frames(video), video)
         if len(frames) < passes[-1].stop:
             raise InputError(
@@ -89,7 +89,8 @@ def _walks(
         yield Walk(name, subject, role, scenario, recording, _PLACES[code], **uses)
 
 
-def _read_passes(listing: Path, recording: str) -> list[slice]:
+def read_passes(listing: Path, recording: str) -> list[slice]:
+    """The frames of a recording's four passes, from the publisher's listing."""
     line = re.search(rf"^{recording}\s+frames(.*)", listing.read_text("latin-1"), re.MULTILINE)
     spans = re.findall(r"(\d+)-(\d+)", line[1]) if line else []
     if len(spans) != len(_PASSES):
