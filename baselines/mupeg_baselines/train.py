@@ -30,10 +30,13 @@ class Family:
 
     networks: dict[str, str]  # each file's stem, and the function that trains it
     hours: float  # roughly, on open-v1 with two cores
+    revision: int = (
+        1  # of the recipe, so that weights from an earlier one are not taken for its own
+    )
 
 
 FAMILIES = {
-    "mupeg": Family({"flow": "mupeg_baselines.training.flow:train_flow"}, hours=2),
+    "mupeg": Family({"flow": "mupeg_baselines.training.flow:train_flow"}, 0.5, revision=2),
     "crowdgait": Family(
         {
             "finder": "mupeg_baselines.training.detector:train_detector",
@@ -73,7 +76,9 @@ def _record(family: str, edition: EditionName, seed: int, share: float) -> dict[
     simulated = manifest.recipe["source"] == "simulator"
     source = None if simulated else open_edition(name).split("train").source_digest
     data = {"edition": manifest.edition, "data": digest_of(manifest.identity, source)}
-    return {"method": family, **data, "seed": seed, "share": float(share)}
+    revision = FAMILIES[family].revision
+    method = family if revision == 1 else f"{family}, revision {revision}"
+    return {"method": method, **data, "seed": seed, "share": float(share)}
 
 
 def trained_on(folder: Path) -> str:

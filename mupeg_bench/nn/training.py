@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -25,7 +25,7 @@ DrawBatch = Callable[[np.random.Generator], Sequence[NDArray[Any]]]
 
 @dataclass(frozen=True)
 class TrainConfig:
-    """AdamW, with a linear warm-up and a cosine decay. Subclasses follow other schedules."""
+    """AdamW, with a linear warm-up and a cosine decay."""
 
     steps: int
     lr: float
@@ -40,8 +40,8 @@ class TrainConfig:
         """The optimiser, whose learning rate `fit` sets at each step."""
         return torch.optim.AdamW(network.parameters(), weight_decay=self.weight_decay, fused=True)
 
-    def lr_at(self, step: int, validation_losses: list[float]) -> float:
-        """The learning rate of a step. Zero ends the training."""
+    def lr_at(self, step: int) -> float:
+        """The learning rate of a step."""
         warmup = min(1, (step + 1) / self.warmup_steps)
         return self.lr * warmup * (1 + math.cos(math.pi * step / self.steps)) / 2
 
@@ -54,7 +54,6 @@ class _TrainState:
     network: nn.Module
     optimiser: Optimizer
     step: int = 0
-    validation_losses: list[float] = field(default_factory=list)
 
     def save(self, checkpoint: Path) -> None:
         saved = {
@@ -62,7 +61,6 @@ class _TrainState:
             "network": self.network.state_dict(),
             "optimiser": self.optimiser.state_dict(),
             "step": self.step,
-            "validation_losses": self.validation_losses,
         }
         with atomic_write(checkpoint) as partial:
             torch.save(saved, partial)
@@ -74,7 +72,6 @@ class _TrainState:
             self.network.load_state_dict(saved["network"])
             self.optimiser.load_state_dict(saved["optimiser"])
             self.step = saved["step"]
-            self.validation_losses = saved["validation_losses"]
 
 
 @dataclass(frozen=True)
@@ -93,12 +90,12 @@ def fit(
     loss_fn: Callable[..., Tensor],
     config: TrainConfig,
     out: Path,
-    validate: Callable[[Network], float] | None = None,
+    finish: Callable[[Network], None] | None = None,
 ) -> None:
     """Train until `out` is written, going on from the checkpoint beside it if there is one.
 
-    `loss_fn` takes the network and a batch's arrays as tensors. `validate` gives the validation
-    loss, before each checkpoint.
+    `loss_fn` takes the network and a batch's arrays as tensors. `finish` may change the trained
+    network before it is saved.
     """
     torch.manual_seed(config.seed)
     device = torch.device(chosen_device())
@@ -114,23 +111,19 @@ def fit(
     progress = tqdm(batches, label, config.steps, initial=state.step, mininterval=2)
     running_loss = torch.zeros((), device=device)
     for batch in progress:
-        if not (lr := config.lr_at(state.step, state.validation_losses)):
-            break
         torch.manual_seed(config.seed * 2**32 + state.step)  # so that resuming changes no draw
         with torch.autocast(device.type, dtype, enabled=dtype != torch.float32):
             loss = loss_fn(network, *(tensor.to(device, non_blocking=True) for tensor in batch))
-        _descend(state.optimiser, loss, lr)
+        _descend(state.optimiser, loss, config.lr_at(state.step))
         running_loss += loss.detach()
         state.step += 1
         if state.step % config.checkpoint_every == 0:
-            if validate is not None:
-                with torch.no_grad():
-                    state.validation_losses.append(validate(network.eval()))
-                network.train()
             mean_loss = running_loss.item() / config.checkpoint_every
             progress.set_postfix(loss=f"{mean_loss:.4f}", refresh=False)
             running_loss.zero_()
             state.save(checkpoint)
+    if finish is not None:
+        finish(network)
     _save_weights(network, config.saved_dtype, out)
     checkpoint.unlink(missing_ok=True)
 

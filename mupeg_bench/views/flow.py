@@ -6,10 +6,11 @@ from typing import Any
 import cv2
 import numpy as np
 from numpy.typing import NDArray
+from scipy import ndimage
 
 from mupeg_bench.cache.array_files import Arrays, Pieces
 from mupeg_bench.cache.steps import Step
-from mupeg_bench.masks.patch import Frames
+from mupeg_bench.masks.patch import Frames, Image
 from mupeg_bench.scenes import Scene
 from mupeg_bench.stretches import is_long, working_videos
 from mupeg_bench.views.view import TrackView, View, box_tracks
@@ -17,7 +18,10 @@ from mupeg_eval.tracks import WINDOW_FRAMES
 
 SIDE = 60
 UNIT = 1 / 256  # of a pixel of the small maps, in which flow is stored
-_OVERSAMPLING = 2  # flow is measured at this many times the maps' size
+_COARSE, _FINE = 2, 4  # flow is measured at this many times the maps' size
+_NOISE = 6  # grey levels: the simulated editions' key frames change a still pixel by up to 5
+_REACH = 2  # pixels of a map round a change that have flow, so that plain clothes have it too
+_MARGIN = 2  # and those beyond them that Farnebäck's method is shown
 _MAX_STORED = np.iinfo(np.int16).max
 _MIDDLE_FRAME = WINDOW_FRAMES // 2
 _FARNEBACK: dict[str, Any] = {
@@ -27,26 +31,71 @@ _FARNEBACK: dict[str, Any] = {
     "iterations": 3,
     "poly_n": 5,
     "poly_sigma": 1.1,
-    "flags": 0,
 }
 
 
 def optical_flow(frames: Frames) -> NDArray[np.int16]:
-    """From each frame to the next: (frames, 2, 60, width), rightwards and downwards, in `UNIT`s."""
+    """From each frame to the next: (frames, 2, 60, width), rightwards and downwards, in `UNIT`s.
+
+    Where the picture does not change there is no flow, since Farnebäck's method would read noise
+    and a codec's key frames as motion.
+    """
     height, width = frames[0].shape[:2]
     map_width = max(1, round(SIDE * width / height))
-    fine_width, fine_height = _OVERSAMPLING * map_width, _OVERSAMPLING * SIDE
+    # Enlarging small frames would add no detail, and would leave holes in plain clothes.
+    oversampling = _FINE if height >= _FINE * SIDE else _COARSE
+    fine_width, fine_height = oversampling * map_width, oversampling * SIDE
     greys = (
         _resized(cv2.cvtColor(frame, cv2.COLOR_RGB2GRAY), fine_width, fine_height)
         for frame in frames
     )
     maps = np.zeros((len(frames), 2, SIDE, map_width), np.int16)
-    flow = np.zeros((fine_height, fine_width, 2), np.float32)
     for index, (before, after) in enumerate(pairwise(greys)):
-        cv2.calcOpticalFlowFarneback(before, after, flow, **_FARNEBACK)
-        small = _resized(flow, map_width, SIDE) / (_OVERSAMPLING * UNIT)
-        maps[index] = small.round().clip(-_MAX_STORED, _MAX_STORED).transpose(2, 0, 1)
+        flow = _flow_map(before, after) / UNIT
+        maps[index] = flow.round().clip(-_MAX_STORED, _MAX_STORED).transpose(2, 0, 1)
     return maps
+
+
+def _flow_map(before: Image, after: Image) -> NDArray[np.float32]:
+    """Rough flow over the whole map, refined in the boxes that hold a change."""
+    scale = len(before) // SIDE
+    changed = _changed_pixels(_at_rows(before, _COARSE * SIDE), _at_rows(after, _COARSE * SIDE))
+    rough = _farneback(_at_rows(before, SIDE), _at_rows(after, SIDE))
+    flow = np.zeros_like(rough)
+    for box in _boxes_round(changed):
+        fine_box = tuple(slice(scale * span.start, scale * span.stop) for span in box)
+        guess = scale * cv2.resize(rough[box], None, fx=scale, fy=scale)
+        fine = _farneback(before[fine_box], after[fine_box], guess)
+        flow[box] = _at_rows(fine, len(fine) // scale) / scale
+    flow[~changed] = 0
+    return flow
+
+
+def _changed_pixels(before: Image, after: Image) -> NDArray[np.bool_]:
+    """The map's pixels at or near which the picture changed by more than noise does."""
+    changed = (cv2.absdiff(before, after) > _NOISE).astype(np.float32)
+    return _grown(_at_rows(changed, SIDE) > 0, _REACH)
+
+
+def _boxes_round(changed: NDArray[np.bool_]) -> list[tuple[slice, slice]]:
+    """Rows and columns of boxes that stand side by side, so no pixel is worked on twice."""
+    with_margin = _grown(changed, _MARGIN)
+    runs, _ = ndimage.label(with_margin.any(axis=0))
+    return list(ndimage.find_objects(with_margin * runs))
+
+
+def _grown(pixels: NDArray[np.bool_], reach: int) -> NDArray[np.bool_]:
+    square = np.ones((2 * reach + 1, 2 * reach + 1), np.uint8)
+    return np.asarray(cv2.dilate(pixels.view(np.uint8), square) > 0)
+
+
+def _farneback(before: Image, after: Image, guess: Any = None) -> NDArray[Any]:
+    flags = 0 if guess is None else cv2.OPTFLOW_USE_INITIAL_FLOW
+    return cv2.calcOpticalFlowFarneback(before, after, guess, flags=flags, **_FARNEBACK)
+
+
+def _at_rows(image: NDArray[Any], rows: int) -> NDArray[Any]:
+    return _resized(image, image.shape[1] * rows // len(image), rows)
 
 
 def _resized(image: NDArray[Any], width: int, height: int) -> NDArray[Any]:

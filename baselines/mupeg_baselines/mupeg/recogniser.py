@@ -1,7 +1,8 @@
 """The paper's recogniser: frozen signatures, a classifier fitted on the gallery, and a vote."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from itertools import chain, islice
 from pathlib import Path
 
 import numpy as np
@@ -39,35 +40,44 @@ class FlowRecogniser:
         signatures, names = self._enrol(network, job.enrolled(self.view))
         subjects, labels = np.unique(names, return_inverse=True)
         classify = fit_classifier(signatures, torch.from_numpy(labels))
+        answered = [
+            (track, starts) for track in probes.tracks if (starts := _answered_starts(track))
+        ]
+        batches = (classify(_signatures(network, stacks)) for stacks in self._batches(answered))
+        logits = chain.from_iterable(batches)
         rows = []
-        for track in tqdm(probes.tracks, "naming", mininterval=0.5):
-            if starts := _answered_starts(track):
-                batches = self._batches(track, starts)
-                logits = torch.cat([classify(_signatures(network, stacks)) for stacks in batches])
-                probabilities = logits.softmax(1)
-                if probes.scenes.is_open:
-                    subject, score = track_claim(probabilities, _presence(track, starts))
-                    rows += answer_rows(track, [None], [(str(subjects[subject]), score)])
-                best = probabilities.max(1)
-                scores = (round(probability, 2) for probability in best.values.tolist())
-                answers = zip(subjects[best.indices.numpy()].tolist(), scores, strict=True)
-                rows += answer_rows(track, starts, answers)
+        for track, starts in tqdm(answered, "naming", mininterval=0.5):
+            probabilities = torch.stack(list(islice(logits, len(starts)))).softmax(1)
+            if probes.scenes.is_open:
+                subject, score = track_claim(probabilities, _presence(track, starts))
+                rows += answer_rows(track, [None], [(str(subjects[subject]), score)])
+            best = probabilities.max(1)
+            scores = (round(probability, 2) for probability in best.values.tolist())
+            answers = zip(subjects[best.indices.numpy()].tolist(), scores, strict=True)
+            rows += answer_rows(track, starts, answers)
         return rows
 
     def _enrol(self, network: FlowNetwork, enrolled: Windows) -> tuple[Tensor, list[str]]:
-        """The signature and subject of each gallery window, and of its mirror image."""
-        signatures, names = [], []
-        for walk in tqdm(gallery_walks(enrolled), "enrolling", mininterval=0.5):
-            whole = window_starts(walk, partial=False).tolist()
-            for stacks in self._batches(walk, whole or window_starts(walk, partial=True).tolist()):
-                signatures.append(_signatures(network, torch.cat([stacks, mirrored(stacks)])))
-                names += [enrolled.subject_of(walk)] * len(signatures[-1])
-        return torch.cat(signatures), names
+        """The signature and subject of each gallery window, and then of each mirror image."""
+        walks = [(walk, _enrolled_starts(walk)) for walk in gallery_walks(enrolled)]
+        names = [enrolled.subject_of(walk) for walk, starts in walks for _ in starts]
+        as_filmed, flipped = [], []
+        for stacks in self._batches(tqdm(walks, "enrolling", mininterval=0.5)):
+            as_filmed.append(_signatures(network, stacks))
+            flipped.append(_signatures(network, mirrored(stacks)))
+        return torch.cat([*as_filmed, *flipped]), 2 * names
 
-    def _batches(self, track: TrackView, starts: list[int]) -> Iterator[Tensor]:
-        for first in range(0, len(starts), _BATCH_SIZE):
-            batch = starts[first : first + _BATCH_SIZE]
-            yield torch.from_numpy(np.stack([self.view.window(track, start) for start in batch]))
+    def _batches(self, tracks: Iterable[tuple[TrackView, list[int]]]) -> Iterator[Tensor]:
+        """The windows at each track's starts. Batches span tracks, since full ones are faster."""
+        stacks = (self.view.window(track, start) for track, starts in tracks for start in starts)
+        while batch := list(islice(stacks, _BATCH_SIZE)):
+            yield torch.from_numpy(np.stack(batch))
+
+
+def _enrolled_starts(walk: TrackView) -> list[int]:
+    """Windows that hold the person throughout, unless the walk is too short to have one."""
+    whole: list[int] = window_starts(walk, partial=False).tolist()
+    return whole or window_starts(walk, partial=True).tolist()
 
 
 def _answered_starts(track: TrackView) -> list[int]:
@@ -99,7 +109,7 @@ def load_network(weights: Path) -> FlowNetwork:
 
 
 def _signatures(network: FlowNetwork, stacks: Tensor) -> Tensor:
-    inputs = stacks.to(next(network.parameters()), memory_format=torch.channels_last)
+    inputs = stacks.to(next(network.parameters()))
     return functional.normalize(network(inputs).float().cpu())
 
 

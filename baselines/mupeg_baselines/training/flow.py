@@ -1,4 +1,4 @@
-"""Trains the MuPeG paper's flow network on an edition's training subjects, by the paper's rules."""
+"""Trains the MuPeG paper's flow network on an edition's training subjects."""
 
 import math
 from dataclasses import dataclass
@@ -8,18 +8,19 @@ from pathlib import Path
 import numpy as np
 import torch
 from numpy.typing import NDArray
-from torch import Tensor, nn
+from torch import Tensor
 from torch.nn import functional
 
 from mupeg_baselines.mupeg.network import Classifier, mirrored
 from mupeg_bench.datasets.windows import Windows, windows
 from mupeg_bench.editions.edition import EditionName
 from mupeg_bench.nn.devices import chosen_device
+from mupeg_bench.nn.networks import autocast_dtype
 from mupeg_bench.nn.training import TrainConfig, fit
 from mupeg_bench.views.flow import FLOW, SIDE, UNIT, copy_window, window_left
 from mupeg_bench.workers import Workers
 from mupeg_eval.errors import InputError
-from mupeg_eval.tracks import WINDOW_FRAMES, WINDOW_STEP
+from mupeg_eval.tracks import WINDOW_FRAMES
 
 WindowTable = NDArray[np.int64]  # a row a window, with these columns
 _WALK, _START, _LEFT, _TOP, _SUBJECT = _COLUMNS = range(5)
@@ -29,74 +30,57 @@ _WALK, _START, _LEFT, _TOP, _SUBJECT = _COLUMNS = range(5)
 class FlowRecipe:
     """The settings of the flow network's training."""
 
-    batch_size: int = 128
-    lr: float = 0.01
-    max_epochs: int = 30
+    batch_size: int = 64
+    lr: float = 1e-3
+    weight_decay: float = 0.05
+    max_steps: int = 2000
+    max_epochs: int = 30  # so that a small edition takes less time
+    warmup_share: float = 0.03  # of the steps
+    checkpoint_every: int = 100  # steps
     max_shift: int = 5  # pixels each way
-    hold_out_every: int = 11  # walks
+    noisy_every: int = 3  # windows
+    max_noise: float = 0.25  # the deviation of false flow, in pixels of a map
+    noise_grain: int = 3  # pixels
 
 
 RECIPE = FlowRecipe()
 
 
-@dataclass(frozen=True)
-class ReduceOnPlateau(TrainConfig):
-    """SGD, whose learning rate falls whenever the validation loss has stopped improving."""
-
-    weight_decay: float = 5e-5
-    momentum: float = 0.9
-    patience: int = 3  # epochs
-    lr_divisor: int = 10
-    max_plateaus: int = 3  # the last ends the training
-
-    def optimiser(self, network: nn.Module) -> torch.optim.Optimizer:
-        """SGD with momentum."""
-        parameters = network.parameters()
-        return torch.optim.SGD(parameters, self.lr, self.momentum, weight_decay=self.weight_decay)
-
-    def lr_at(self, step: int, validation_losses: list[float]) -> float:
-        """It depends only on the losses so far, so a resumed training follows the same schedule."""
-        best_loss = math.inf
-        bad_epochs = plateaus = 0
-        for loss in validation_losses:
-            bad_epochs = 0 if loss < best_loss else bad_epochs + 1
-            best_loss = min(best_loss, loss)
-            if bad_epochs == self.patience:
-                bad_epochs = 0
-                plateaus += 1
-        return self.lr / self.lr_divisor**plateaus if plateaus < self.max_plateaus else 0.0
-
-
 def train_flow(edition: EditionName, out: Path, seed: int, share: float, workers: Workers) -> None:
-    """Train for `share` of the recipe's epochs on the edition's `train`, and write `out`."""
+    """Train for `share` of the recipe's steps on the edition's `train`, and write `out`."""
     walks = windows(edition, "train", FLOW, workers=workers)
     labels = np.unique(list(map(walks.subject_of, walks.tracks)), return_inverse=True)[1]
     table = _window_table(walks, labels)
-    held_out = table[:, _WALK] % RECIPE.hold_out_every == 0
-    if held_out.all() or not held_out.any():
+    if not len(table):
         raise InputError(f"{edition} has too few training walks of more than 25 frames.")
-    training = table[~held_out]
-    validation = table[held_out & (table[:, _START] % WINDOW_STEP == 0)]
 
-    device = chosen_device()
-    flow_maps = [torch.tensor(track.samples, device=device) for track in walks.tracks]
-    steps_per_epoch = math.ceil(len(training) / RECIPE.batch_size)
-    config = ReduceOnPlateau(
-        steps=math.ceil(share * RECIPE.max_epochs * steps_per_epoch),
-        lr=RECIPE.lr,
-        seed=seed,
-        checkpoint_every=steps_per_epoch,
+    flow_maps = [_frames_last(track.samples, chosen_device()) for track in walks.tracks]
+    full_steps = min(RECIPE.max_steps, RECIPE.max_epochs * len(table) / RECIPE.batch_size)
+    steps = math.ceil(share * full_steps)
+    config = TrainConfig(
+        steps,
+        RECIPE.lr,
+        seed,
+        weight_decay=RECIPE.weight_decay,
+        warmup_steps=math.ceil(RECIPE.warmup_share * steps),
+        checkpoint_every=RECIPE.checkpoint_every,
         loader_workers=0,
         saved_dtype=torch.float16,
     )
     fit(
-        partial(Classifier, int(labels.max()) + 1),
-        partial(_draw_batch, training),
+        partial(Classifier, int(labels.max()) + 1, normalised=True),
+        partial(_draw_batch, table),
         partial(_loss, flow_maps),
         config,
         out,
-        validate=partial(_validation_loss, flow_maps, validation),
+        finish=lambda network: network.signature.fold_normalisation(),
     )
+
+
+def _frames_last(maps: NDArray[np.int16], device: str) -> Tensor:
+    """The same shape, with each pixel's flow lying together in memory, as the network reads it."""
+    by_pixel = torch.tensor(maps, device=device).permute(2, 3, 0, 1).contiguous()
+    return by_pixel.permute(2, 3, 0, 1)
 
 
 def _window_table(walks: Windows, labels: NDArray[np.intp]) -> WindowTable:
@@ -117,14 +101,20 @@ def _draw_batch(table: WindowTable, rng: np.random.Generator) -> list[WindowTabl
 
 
 def _loss(flow_maps: list[Tensor], network: Classifier, rows: Tensor) -> Tensor:
-    stacks = flow_maps[0].new_zeros((len(rows), WINDOW_FRAMES, 2, SIDE, SIDE))
+    by_pixel = flow_maps[0].new_zeros((SIDE, SIDE, len(rows), WINDOW_FRAMES, 2))
+    stacks = by_pixel.permute(2, 3, 4, 0, 1)
     for stack, (walk, start, left, top, _) in zip(stacks, rows.tolist(), strict=True):
         copy_window(flow_maps[walk][start : start + WINDOW_FRAMES], left, top, stack)
-    stacks = stacks.flatten(1, 2)
+    stacks = stacks.flatten(1, 2).to(autocast_dtype(stacks.device)).mul_(UNIT)
     stacks[::2] = mirrored(stacks[::2])
-    return functional.cross_entropy(network(stacks * UNIT), rows[:, _SUBJECT])
+    _add_false_flow(stacks[:: RECIPE.noisy_every])
+    return functional.cross_entropy(network(stacks), rows[:, _SUBJECT])
 
 
-def _validation_loss(flow_maps: list[Tensor], table: WindowTable, network: Classifier) -> float:
-    batches = torch.tensor(table, device=flow_maps[0].device).split(RECIPE.batch_size)
-    return sum(_loss(flow_maps, network, rows).item() * len(rows) for rows in batches) / len(table)
+def _add_false_flow(stacks: Tensor) -> None:
+    """Noisy footage has flow everywhere, which a simulated edition's does not."""
+    count, channels, _, _ = stacks.shape
+    side = SIDE // RECIPE.noise_grain
+    deviations = RECIPE.max_noise * torch.rand(count, 1, 1, 1, device=stacks.device)
+    grains = deviations * torch.randn(count, channels, side, side, device=stacks.device)
+    stacks += functional.interpolate(grains, SIDE, mode="bilinear")

@@ -1,16 +1,8 @@
 import numpy as np
-import pytest
 import torch
 
 from mupeg_baselines.training.crowds import CrowdConfig, draw_crowd
-from mupeg_baselines.training.flow import ReduceOnPlateau
 from mupeg_baselines.training.occlusion import Draws, OccluderConfig, add_static_occluder
-
-
-def test_the_learning_rate_falls_after_three_epochs_without_gain():
-    config = ReduceOnPlateau(steps=1, lr=0.01)
-    rates = [config.lr_at(0, [3, 2, *[2.5] * epochs]) for epochs in (2, 3, 6, 9)]
-    assert rates == pytest.approx([0.01, 0.001, 0.0001, 0])
 
 
 def test_a_board_hides_a_strip_that_moves_as_the_walker_passes():
