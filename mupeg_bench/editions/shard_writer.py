@@ -30,23 +30,8 @@ def write_scene(
     """Write a shard of one scene. What the record lacks is left out of the shard."""
     if reserved := sorted(record.labels.keys() & HEADER_ATTRIBUTES):
         raise InputError(f"A scene's label cannot be called {reserved[0]!r}. Choose another name.")
-    with spooled_file(path.parent) as video:
+    with spooled_file(path.parent) as video, create_shard(path) as shard:
         mp4.write(video, _checked_frames(record), record.fps, codec)
-        write_encoded_scene(path, scene_id, record, video)
-
-
-def write_encoded_scene(
-    path: Path,
-    scene_id: str,
-    record: SceneRecord,
-    video: IO[bytes],
-    visible_masks: IO[bytes] | None = None,
-) -> None:
-    """As `write_scene`, but the frames come as an MP4 file, and the record's own are not read.
-
-    `visible_masks` holds a packed mask for each row, for a record that has no masks itself.
-    """
-    with create_shard(path) as shard:
         group = shard.create_group(scene_id)
         group.attrs.update(_attributes(record))
         write_video(group, video)
@@ -55,10 +40,14 @@ def write_encoded_scene(
             _write_masks(group, record, record.masks)
         elif record.visibility is not None:
             group["visible"] = np.array(record.in_row_order(record.visibility), np.float64)
-        if visible_masks is not None:
-            write_packed_masks(group, "visible_masks", visible_masks)
         if record.joints is not None:
             group["joints"] = np.array(record.in_row_order(record.joints), np.float32)
+
+
+def add_visible_masks(path: Path, scene_id: str, packed: IO[bytes]) -> None:
+    """Give a stored scene that has no masks a packed mask for each of its rows."""
+    with h5py.File(path, "r+", locking=False, libver=_HDF5_VERSIONS) as shard:
+        write_packed_masks(shard[scene_id], "visible_masks", packed)
 
 
 def merge_shards(path: Path, parts: Iterable[Path]) -> None:

@@ -53,6 +53,20 @@ class Workspace:
             *self.folder.glob(f"shards/{split}-[0-9][0-9][0-9].h5"),
         ]
 
+    def holds(self, name: str, source_digest: str) -> bool:
+        """Whether the split is here and whole. One that was made from other files is refused."""
+        split = self.manifest.splits.get(name)
+        if split is not None and split.source_digest != source_digest:
+            raise self.mismatch(name)
+        return split is not None and not split.faults(self.folder, checksum=True)
+
+    def mismatch(self, name: str) -> InputError:
+        """The error for a stored split that does not go with what is being built."""
+        return InputError(
+            f"{self.folder} holds a {name} that was built from other source files. "
+            "Choose another folder with --out, or delete this one first."
+        )
+
     def finish(self, splits: dict[str, StoredSplit]) -> None:
         """Add `splits` to the manifest, and remove the scratch folder."""
         self.manifest = replace(self.manifest, splits={**self.manifest.splits, **splits})

@@ -57,10 +57,11 @@ class VideoFile:
         timeline = self._timeline
         return self.count if timeline.even else timeline.slot(timeline.times[-1]) + 1
 
-    def frames(self, pixels: Pixels, evenly: bool = True) -> Iterator[tuple[int, Image]]:
+    def frames(self, pixels: Pixels, as_stored: bool = False) -> Iterator[tuple[int, Image]]:
         """Frames at the even rate, each with the index of the stored frame that it shows.
 
-        Without `evenly`, each stored frame comes once, however the camera's rate has varied.
+        `as_stored` gives what annotation tools show: each stored frame once, however the camera's
+        rate has varied, and with its pixels unstretched.
         """
         slots: list[int] = []
         with self._opened() as container:
@@ -68,14 +69,15 @@ class VideoFile:
             frames = self._in_slots(self._decoded(container), slots)
             if (first := next(frames, None)) is None:
                 raise undecodable(self.path, "it has no frames")
-            filters = square_pixels(first, self.pixel_aspect) + upright(first)
-            if evenly:
-                filters.append(("fps", str(self._timeline.rate)))
+            filters = upright(first)
+            if not as_stored:
+                even_rate = ("fps", str(self._timeline.rate))
+                filters = [*square_pixels(first, self.pixel_aspect), *filters, even_rate]
             deinterlaced = progressive(chain([first], frames), stream.codec_context.field_order)
             converted = _converted(deinterlaced, _pixel_format(first, pixels))
             for number, frame in enumerate(filtered(converted, filters)):
                 image: NDArray[Any] = np.ascontiguousarray(frame.to_ndarray())
-                index = bisect_right(slots, frame.pts or 0) - 1 if evenly else number
+                index = number if as_stored else bisect_right(slots, frame.pts or 0) - 1
                 yield index, mask_plane(image) if pixels == "mask" else image
         if self._scan.truncation:
             raise undecodable(self.path, self._scan.truncation)

@@ -23,7 +23,7 @@ def check_present(source: Source, walks: Sequence[Walk]) -> None:
 def fingerprint_walks(source: Source, walks: Sequence[Walk], workers: Workers) -> dict[str, str]:
     """By walk id: a digest that changes when the walk's files, or its place in them, do."""
     paths = list(dict.fromkeys(path for walk in walks for path in source.files(walk)))
-    digests = workers.map(_content_digest, paths, "checking sources")
+    digests = workers.map(content_digest, paths, "checking sources")
     content = dict(zip(paths, digests, strict=True))
     source.check_contents(content)
     return {
@@ -32,7 +32,8 @@ def fingerprint_walks(source: Source, walks: Sequence[Walk], workers: Workers) -
     }
 
 
-def _content_digest(path: Path) -> str | None:
+def content_digest(path: Path) -> str | None:
+    """Of a file or a folder of frames; None if there is neither."""
     if not path.is_dir():
         return file_digest(path) if path.exists() else None
     files = frame_files(path)

@@ -150,5 +150,9 @@ def _scene_id(edition: str, split: str, seed: int, index: int, scene: ScenePlan)
         f"{person.walk.id} {person.track} {person.opposite:d} {person.start}"
         for person in scene.people
     ]
-    draws = Draws(seed, "scene", edition, split, index, int(scene.mirrored), *content)
+    return draw_scene_id(Draws(seed, "scene", edition, split, index, int(scene.mirrored), *content))
+
+
+def draw_scene_id(draws: Draws) -> str:
+    """A name that says nothing of its scene."""
     return "".join(draws.choice(_ID_LETTERS) for _ in range(_ID_LENGTH))

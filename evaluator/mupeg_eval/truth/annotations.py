@@ -18,14 +18,14 @@ from mupeg_eval.tables.columns import KnownIds
 from mupeg_eval.tables.files import File
 from mupeg_eval.tables.reader import read_table
 from mupeg_eval.tables.rows import write_rows
-from mupeg_eval.tracks import SECOND_BOX, Roster, Tracks, read_boxes
-from mupeg_eval.truth.boxes import TRUE_TRACK_COLUMNS
+from mupeg_eval.tracks import SECOND_BOX, TRACK_COLUMNS, Roster, Tracks, read_boxes
 
 ANNOTATIONS_TABLE = "annotations.csv"
+STORED_ANNOTATIONS = f"{ANNOTATIONS_TABLE}.gz"
 UNTRACKED = -1  # the track of a box that is not scored, and has none
 _FLAGS = ("scored", "distractor")
-_COLUMNS = (*TRUE_TRACK_COLUMNS, *_FLAGS)
-_SCORED, _DISTRACTOR = 5, 6  # columns, after the box and its visible share
+_COLUMNS = (*TRACK_COLUMNS, *_FLAGS, "person")
+_SCORED, _DISTRACTOR = 4, 5  # columns, after the box
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,15 +52,13 @@ class Annotations:
     def scored(self) -> Tracks:
         """The tracks that a tracker must find."""
         boxes, rows = self.boxes, self.is_scored
-        scene, number = (
-            boxes.roster.scene[boxes.track[rows]],
-            boxes.roster.number[boxes.track[rows]],
-        )
+        track = boxes.track[rows]
+        scene, number = boxes.roster.scene[track], boxes.roster.number[track]
         roster = Roster.of(scene, number)
         return Tracks(roster, roster.index(scene, number), boxes.frame[rows], boxes.box[rows])
 
     def of_scene(self, scene: int) -> Floats:
-        """Rows of frame, track, left, top, width, height, visible, scored and distractor."""
+        """Rows of frame, track, left, top, width, height, scored, distractor and person."""
         boxes = self.boxes
         rows = slice(*np.searchsorted(boxes.frame_key, pack(np.array([scene, scene + 1]), 0)))
         number = boxes.roster.number[boxes.track[rows]] - 1
@@ -75,8 +73,11 @@ class AnnotatedTracks(Tracks):
 
 
 def write_annotations(folder: Path, rows: Iterable[Sequence[object]]) -> None:
-    """`rows` are those of the truth's tracks.csv, followed by `scored` and `distractor`."""
-    with atomic_text(folder / f"{ANNOTATIONS_TABLE}.gz") as stream:
+    """`rows` are a scene's id, followed by what `Annotations.of_scene` gives.
+
+    `person` is the number in people.csv of the person whose track it is, or 0.
+    """
+    with atomic_text(folder / STORED_ANNOTATIONS) as stream:
         write_rows(stream, _COLUMNS, rows)
 
 
@@ -87,7 +88,7 @@ def parse_annotations(file: File, scenes: Sequence[str]) -> Annotations:
     number = table.whole("track", limits.TRACK, first=UNTRACKED) + 1
     frame = table.whole("frame", limits.FRAME)
     flags = [table.whole(name, 1) for name in _FLAGS]
-    box = np.column_stack([read_boxes(table), table.number("visible"), *flags])
+    box = np.column_stack([read_boxes(table), *flags, table.whole("person", limits.TRACK)])
     roster = Roster.of(scene, number)
     track = roster.index(scene, number)
     table.refuse_repeats(np.where(number > 0, pack(track, frame), -1), SECOND_BOX)

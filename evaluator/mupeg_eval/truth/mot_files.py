@@ -1,6 +1,7 @@
 """Finds MOTChallenge sequences behind a path: in a folder, a zip, or a folder of either."""
 
 import configparser
+import os
 import zipfile
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -50,6 +51,13 @@ def find_sequences(path: Path) -> list[SequenceFiles]:
                 "Rename one, or give a folder that holds only one of them."
             )
     return [found[name] for name in sorted(found)]
+
+
+def sequence_in(folder: Path) -> SequenceFiles:
+    """The files of the one sequence whose folder this is."""
+    paths = (folder / part for part in (_BOXES, _LABELS, _INFO))
+    files = (File.at(path) if path.is_file() else None for path in paths)
+    return SequenceFiles(composed(Path(os.path.normpath(folder.absolute())).name), *files)
 
 
 def _sequences_at(path: Path) -> Iterator[SequenceFiles]:

@@ -67,7 +67,7 @@ def parse_people(file: File) -> list[Person]:
         for name in (*PEOPLE_COLUMNS, *PEOPLE_OPTIONAL)
         if name not in ("track", "enrolled")
     }
-    enrolled = _read_enrolled(table)
+    enrolled = read_enrolled(table)
     codes = {
         name: np.unique(np.array(cells, object), return_inverse=True)[1]
         for name, cells in texts.items()
@@ -98,7 +98,8 @@ def write_people(stream: IO[str], people: Iterable[Row]) -> None:
     write_mappings(stream, PEOPLE_COLUMNS, PEOPLE_OPTIONAL, rows)
 
 
-def _read_enrolled(table: Table) -> list[bool]:
+def read_enrolled(table: Table) -> list[bool]:
+    """The column `enrolled`, in which a blank counts as 1."""
     marks = [text.lower() for text in table.text("enrolled")]
     table.refuse(
         np.array([mark not in _ENROLLED for mark in marks]),

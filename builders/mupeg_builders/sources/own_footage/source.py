@@ -23,8 +23,11 @@ from mupeg_builders.validation import Integer, Number, Table
 from mupeg_eval.errors import InputError
 
 
-def own_recipe(table: Path, written: Mapping[str, Any]) -> dict[str, Any]:
-    """Fill in what a recipe leaves out. The splits are all that the table has the walks for."""
+def own_recipe(table: Path, written: Mapping[str, Any], has_scenes: bool = False) -> dict[str, Any]:
+    """Fill in what a recipe leaves out. The splits are all that the table has the walks for.
+
+    An edition that `has_scenes` of its own needs no walks but the gallery's.
+    """
     if written.get("source", "walks") != "walks":
         raise InputError("That recipe is for a dataset. Give --source, or leave the recipe out.")
     entries = read_walks_table(table)
@@ -34,7 +37,7 @@ def own_recipe(table: Path, written: Mapping[str, Any]) -> dict[str, Any]:
         for name, plan in STANDARD_SPLITS.items()
         if _can_make(plan, entries) and (has_strangers or not plan.is_open)
     ]
-    if "pair" not in splits and "splits" not in written:
+    if "pair" not in splits and "splits" not in written and not has_scenes:
         raise InputError(
             f"{table} needs probe walks of at least two subjects (in each place) to make pairs."
         )

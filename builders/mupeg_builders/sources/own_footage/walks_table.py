@@ -98,15 +98,15 @@ def _parse_entry(line: int, row: dict[str, str], folder: Path) -> Entry:
         role=role,
         scenario=row["scenario"] or "normal",
         place=row["place"],
-        video=_parse_path(folder, row["video"]),
-        masks=_parse_path(folder, row["masks"]),
-        background=_parse_path(folder, row["background"]),
+        video=parse_path(folder, row["video"]),
+        masks=parse_path(folder, row["masks"]),
+        background=parse_path(folder, row["background"]),
         first=int(first),
         last=last,
     )
 
 
-def _parse_path(folder: Path, text: str) -> Path | None:
+def parse_path(folder: Path, text: str) -> Path | None:
     """Files copied from macOS may spell their accents in another form than the table does."""
     if not text:
         return None

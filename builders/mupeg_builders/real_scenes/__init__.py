@@ -1,0 +1,1 @@
+"""Annotated recordings of several people, as the split `street`."""
