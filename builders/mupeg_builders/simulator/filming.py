@@ -10,12 +10,12 @@ from mupeg_builders.simulator.common.exact import Floats, rotate, rotation_matri
 from mupeg_builders.simulator.common.skeleton import FORWARD, PELVIS, YAW
 from mupeg_builders.simulator.population import UNCHANGING, Population
 from mupeg_builders.simulator.rendering.backdrop import render_backdrop
-from mupeg_builders.simulator.rendering.lighting import Lighting, draw_lighting
 from mupeg_builders.simulator.rendering.renderer import Renderer
 from mupeg_builders.simulator.rendering.textures import draw_textures
 from mupeg_builders.simulator.subject import Subject, draw_subject
 from mupeg_builders.simulator.walker import Walker, draw_walker
 from mupeg_builders.simulator.world.camera import Camera
+from mupeg_builders.simulator.world.lighting import Lighting, draw_lighting
 from mupeg_builders.simulator.world.paths import Path, StraightPath, Trajectory
 from mupeg_builders.simulator.world.sets import Set
 from mupeg_eval.errors import InputError

@@ -9,9 +9,9 @@ import numpy as np
 from mupeg_bench.masks.patch import Image
 from mupeg_builders.draws import Draws
 from mupeg_builders.simulator.common.exact import Floats, ordered_sum, smoothstep
-from mupeg_builders.simulator.rendering.lighting import Lighting
 from mupeg_builders.simulator.rendering.value_noise import random_lattice, value_noise
 from mupeg_builders.simulator.world.camera import Camera
+from mupeg_builders.simulator.world.lighting import Lighting
 from mupeg_builders.simulator.world.sets import Set
 
 

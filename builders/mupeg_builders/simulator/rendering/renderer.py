@@ -11,7 +11,6 @@ from mupeg_bench.masks.patch import NOBODY, Image, Patch
 from mupeg_builders.simulator.common.exact import Floats
 from mupeg_builders.simulator.common.mesh import Mesh
 from mupeg_builders.simulator.common.skeleton import UP
-from mupeg_builders.simulator.rendering.lighting import Lighting
 from mupeg_builders.simulator.rendering.painter import Painter, mapped_from_the_side
 from mupeg_builders.simulator.rendering.raster import (
     MAJORITY,
@@ -23,6 +22,7 @@ from mupeg_builders.simulator.rendering.raster import (
 )
 from mupeg_builders.simulator.rendering.window import Window
 from mupeg_builders.simulator.world.camera import Camera
+from mupeg_builders.simulator.world.lighting import Lighting
 
 SHADOW_BLUR = 0.004  # deviation, in frame widths
 SHADOW_DARKNESS = 1.3  # at the feet, against the lamp's share: they block other light too

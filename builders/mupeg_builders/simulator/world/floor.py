@@ -10,7 +10,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike
 
-from mupeg_builders.simulator.common.exact import Floats, normalise, ordered_sum
+from mupeg_builders.simulator.common.exact import Floats, dot, normalise, ordered_sum
 from mupeg_eval.errors import InputError
 
 RIGHT, AWAY = range(2)
@@ -61,6 +61,18 @@ class Polygon:
     def contains(self, points: Floats) -> np.ndarray:
         """Whether each point is inside, or on an edge."""
         return self.distance_outside(points) <= 0
+
+    def clipped(self, normal: Floats, offset: float) -> "Polygon":
+        """Its part that lies no further than `offset` from the origin, along a unit vector."""
+        beyond = dot(self.corners, normal) - offset
+        kept = []
+        for index, corner in enumerate(self.corners):
+            before, now = beyond[index - 1], beyond[index]
+            if before * now < 0:
+                kept.append(corner + (self.corners[index - 1] - corner) * (now / (now - before)))
+            if now <= 0:
+                kept.append(corner)
+        return Polygon(kept)
 
     def crossings(self, origins: Floats, directions: Floats) -> tuple[Floats, Floats]:
         """The multiples of each direction at which a line enters and leaves the polygon.
