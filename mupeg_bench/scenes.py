@@ -9,8 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mupeg_bench.editions.edition import BuiltEdition, EditionName, check_is_tier
+from mupeg_bench.editions.poses import dense_poses
 from mupeg_bench.editions.scene_record import dense_boxes
-from mupeg_bench.editions.shard import SceneHeader, StoredScene
+from mupeg_bench.editions.shard import SceneHeader, StoredScene, no_joints
 from mupeg_bench.hub.fetching import obtain
 from mupeg_bench.masks.patch import Image, Patch, crop_mask, full_frames
 from mupeg_bench.media.memory import check_fits
@@ -28,7 +29,7 @@ class Scene:
     """One scene at one tier, from `Scenes.scene`. Nothing is decoded until it is asked for.
 
     Attributes:
-        inputs: The tier: `video`, `masks` or `boxes`.
+        inputs: The tier: `video`, `masks`, `boxes` or `pose`.
 
     Example:
         >>> import mupeg_bench
@@ -147,14 +148,34 @@ class Scene:
         self._require_tier("boxes")
         return self._stored.tracks()
 
+    def pose(self) -> dict[int, NDArray[np.float32]]:
+        """Read each person's true joints, in COCO's order.
+
+        Returns:
+            By track id, an array of (frames, 17, 3). A joint is x and y in pixels from the frame's
+            top left corner, and then 1. It is three zeros while the person is absent, and where
+            it lies outside the frame or behind someone or something else.
+
+        Raises:
+            InputError: Unless the tier is `pose`.
+        """
+        self._require_tier("pose")
+        given = self.annotations()
+        return dict(zip(given["tracks"].tolist(), given["pose"], strict=True))
+
     def mp4(self) -> bytes:
         """The video as it is stored: encoding it again would change the benchmark's pixels."""
         return self._stored.mp4()
 
     def annotations(self) -> dict[str, NDArray[Any]]:
-        """Those of an item's `tracks`, `present` and `boxes` that the tier allows."""
+        """Those of an item's `tracks`, `present`, `boxes` and `pose` that the tier allows."""
         if self.inputs == "video":
             return {}
+        if self.inputs == "pose":
+            if (joints := self._stored.joints()) is None:
+                raise no_joints(f"Scene {self.id}")
+            pose, present = dense_poses(joints, self._header.frames)
+            return {"tracks": np.array(sorted(joints)), "present": present, "pose": pose}
         track_ids = self._header.tracks
         tracks = np.array(track_ids)
         if self.inputs == "boxes":
@@ -201,9 +222,10 @@ class Scenes(Sequence[dict[str, Any]]):
 
     - `scene`, the id; and `video`, RGB uint8 of (T, height, width, 3);
     - unless the split is open: `people`, k;
-    - at tiers `masks` and `boxes`: `tracks`, the k track ids; and `present`, bool of (k, T);
+    - at every tier but `video`: `tracks`, the k track ids; and `present`, bool of (k, T);
     - at tier `masks`: `masks`, the visible pixels, bool of (k, T, height, width);
     - at tier `boxes`: `boxes`, int32 of (k, T, 4): left, top, width and height;
+    - at tier `pose`: `pose`, float32 of (k, T, 17, 3), as `Scene.pose` describes it;
     - where there are labels: `subjects`, a list in the order of the track ids.
 
     Attributes:
@@ -283,7 +305,7 @@ def load(
         edition: An edition's name, such as `open-mini`, or the folder of a built one.
         split: Its split, such as `gallery`, `train` or `pair`.
         inputs: The tier, which is what a method may see: `video` alone, or with it the visible
-            `masks` or the true `boxes`.
+            `masks`, the true `boxes` or the true `pose`.
         labels: Whether probes come with their `subjects`. Gallery and training scenes always do.
 
     Returns:
@@ -291,7 +313,7 @@ def load(
 
     Raises:
         InputError: If the edition, split or tier does not exist, the edition is not built or is
-            damaged, or it lacks the masks, boxes or labels that are asked for.
+            damaged, or it lacks the masks, boxes, joints or labels that are asked for.
 
     Example:
         >>> import mupeg_bench

@@ -95,6 +95,15 @@ class _StoredStretch(StoredScene):
             if masks
         }
 
+    def joints(self) -> dict[int, dict[int, NDArray[np.float32]]] | None:
+        if (whole := self.whole.joints()) is None:
+            return None
+        frames = self.stretch.frames
+        return {
+            track: {frame - frames.start: poses[frame] for frame in frames if frame in poses}
+            for track, poses in whole.items()
+        }
+
     def _in_whole(self, start: int, stop: int | None) -> tuple[int, int]:
         frames = self.stretch.frames[start:stop]
         return frames.start, frames.stop

@@ -126,7 +126,7 @@ def export(
     inputs: Annotated[
         str | None,
         Option(
-            help="The tier: masks or boxes for hf, and boxes for the gt.txt files of mot.  "
+            help="The tier: masks, boxes or pose for hf, and boxes for the gt.txt files of mot.  "
             "[default: video; for opengait, masks]"
         ),
     ] = None,

@@ -43,5 +43,13 @@ _TIERS = (
         "because a box gives away a hidden person's height, speed and stride.",
         is_oracle=True,
     ),
+    Tier(
+        "pose",
+        "true joints too",
+        "Methods also get the true places of each person's 17 joints, unless someone or something "
+        "else hides them. That is an oracle, because the joints are exact, even under a coat or on "
+        "the far side of the body.",
+        is_oracle=True,
+    ),
 )
 TIER_NAMED = {tier.name: tier for tier in _TIERS}

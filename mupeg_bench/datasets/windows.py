@@ -196,7 +196,8 @@ def windows(
         edition: An edition's name, such as `open-mini`, or the folder of a built one.
         split: Its split, such as `gallery`, `train` or `pair`.
         view: What a window shows, which also decides the tier. `silhouette` is at tier `masks`;
-            `flow`, `flow-crop`, `crop` and `frames` are at tier `boxes`. Or a `View` of your own.
+            `flow`, `flow-crop`, `crop` and `frames` are at tier `boxes`; and `pose` is at tier
+            `pose`. Or a `View` of your own.
         tracks: Tracks to follow instead of the true ones, which makes the tier `video`: a bundled
             tracker's name, such as `crowdgait`; a `tracks.csv`, a submission or a folder of
             MOTChallenge results; or rows.
@@ -223,6 +224,8 @@ def windows(
     """
     if isinstance(view, str):
         view = find_view(view)
+    if view.inputs == "pose" and tracks is not None:
+        raise InputError(f"A tracker finds no joints for the view {view.name}. Leave out tracks=.")
     if partial is None:
         partial = tracks is not None
     scenes = load(edition, split, view.inputs if tracks is None else "video", labels)

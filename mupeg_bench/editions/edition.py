@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from mupeg_bench.editions.shard import REPAIR_HINT, ShardVersion, StoredScene, no_masks
+from mupeg_bench.editions.shard import REPAIR_HINT, ShardVersion, StoredScene, no_joints, no_masks
 from mupeg_bench.editions.workspace import UNFINISHED
 from mupeg_bench.file_changes import FileStamp, file_stamp
 from mupeg_bench.home import home
@@ -63,6 +63,8 @@ class BuiltEdition(Edition):
             )
         if inputs == "masks" and not all(scene.has_masks() for scene in self.scenes(split)[:1]):
             raise no_masks(f"Split {split} of {self.name}")
+        if inputs == "pose" and not all(scene.has_joints() for scene in self.scenes(split)[:1]):
+            raise no_joints(f"Split {split} of {self.name}")
 
 
 def check_is_tier(inputs: str) -> None:

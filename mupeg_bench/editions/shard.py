@@ -139,7 +139,7 @@ class StoredScene:
         """Rows of frame, track, left, top, width, height.
 
         A contest's copy has no true boxes unless its tier is `boxes`. At tier `masks` these are
-        the boxes of what can be seen, and at tier `video` there are none.
+        the boxes of what can be seen, and at tiers `video` and `pose` there are none.
         """
         with self._group() as group:
             rows = _rows(group)
@@ -197,16 +197,21 @@ class StoredScene:
             for (frame, track), mask in zip(rows[first:end, :2].tolist(), masks, strict=True):
                 yield frame, track, mask
 
+    def has_joints(self) -> bool:
+        """Whether the scene can be served at tier `pose`."""
+        with self._group() as group:
+            return "joints" in group
+
     def joints(self) -> dict[int, dict[int, NDArray[np.float32]]] | None:
         """Arrays of (joints, coordinates) by track and frame. None if the source had none."""
         with self._group() as group:
             if "joints" not in group:
                 return None
             poses = list(group["joints"][()])
-            return _by_track_and_frame(_track_ids(group.attrs), group["tracks"][()], poses)
+            return _by_track_and_frame(_track_ids(group.attrs), _rows(group), poses)
 
     def masks_digest(self) -> str:
-        """SHA-256 of the id, the boxes and any masks."""
+        """SHA-256 of the id, the boxes, and any masks and joints."""
         digest = hashlib.sha256(self.id.encode())
         with self._group() as group:
             digest.update(_rows(group).astype("<i4").tobytes())
@@ -214,6 +219,8 @@ class StoredScene:
                 if name in group:
                     for block in _blocks(group[name]):
                         digest.update(block)
+            if "joints" in group:  # a NaN has many spellings
+                digest.update(np.nan_to_num(group["joints"][()], nan=-1).astype("<f4").tobytes())
         return digest.hexdigest()
 
     @contextmanager
@@ -247,6 +254,14 @@ def scene_shapes(scenes: Iterable[StoredScene]) -> list[tuple[str, int, int, int
 def no_masks(what: str) -> InputError:
     """The error for masks that are asked of a scene or split that has none."""
     return InputError(f"{what} was annotated without masks. Use it at tier video or boxes.")
+
+
+def no_joints(what: str) -> InputError:
+    """The error for the tier `pose` in a scene or split that has no joints."""
+    return InputError(
+        f"{what} has no joints, and so no tier pose. Use another tier, or an edition that has "
+        "them, such as open-v2."
+    )
 
 
 def _blocks(dataset: Any) -> Iterator[bytes]:

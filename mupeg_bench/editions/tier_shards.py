@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from mupeg_bench.editions.packed_masks import pack_masks
-from mupeg_bench.editions.shard import StoredScene
+from mupeg_bench.editions.shard import StoredScene, no_joints
 from mupeg_bench.editions.shard_writer import (
     create_shard,
     spooled_file,
@@ -34,6 +34,8 @@ def write_tier_shard(path: Path, scenes: Iterable[StoredScene], inputs: str) -> 
                 group["tracks"] = scene.tracks()
             elif inputs == "masks":
                 _write_visible_masks(group, scene, path.parent)
+            elif inputs == "pose":
+                _write_joints(group, scene)
 
 
 def _attributes(scene: StoredScene, inputs: str) -> dict[str, object]:
@@ -48,6 +50,15 @@ def _attributes(scene: StoredScene, inputs: str) -> dict[str, object]:
         "fps": header.fps,
         "track_ids": np.array(track_ids, np.int32),
     }
+
+
+def _write_joints(group: Any, scene: StoredScene) -> None:
+    """The rows say who is present, and have no boxes."""
+    if (joints := scene.joints()) is None:
+        raise no_joints(f"Scene {scene.id}")
+    keys = scene.presence()
+    group["mask_rows"] = np.pad(keys, ((0, 0), (0, 4)))
+    group["joints"] = np.array([joints[track][frame] for frame, track in keys.tolist()], np.float32)
 
 
 def _write_visible_masks(group: Any, scene: StoredScene, scratch: Path) -> None:

@@ -39,7 +39,7 @@ def to_hf(
     Args:
         edition: An edition's name, such as `open-mini`, or the folder of a built one.
         split: Its split. The dataset's own split name has underscores for hyphens.
-        inputs: The tier: `video`, `masks` or `boxes`.
+        inputs: The tier: `video`, `masks`, `boxes` or `pose`.
         labels: Whether probes come with their `subjects`. Gallery and training scenes always do.
         streaming: Whether to read rows from the shards as they are asked for, instead of writing
             an Arrow table to the cache first.

@@ -36,6 +36,7 @@ _CROISSANT_TYPES = {
     "present": ("BOOL", "-1,-1"),
     "masks": ("IMAGE_OBJECT", "-1"),
     "boxes": ("INTEGER", "-1,-1,4"),
+    "pose": ("FLOAT", "-1,-1,17,3"),
     "subjects": ("TEXT", "-1"),
 }
 

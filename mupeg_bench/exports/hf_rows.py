@@ -19,6 +19,7 @@ COLUMNS = {
     "present": "k by T flags: whether the person is in the scene, even if hidden.",
     "masks": "T grey images, in which a person's visible pixels hold their track number.",
     "boxes": "k by T full-body boxes: left, top, width, height, from 0. Zeros while absent.",
+    "pose": "k by T by 17 COCO joints: x, y and 1. Zeros for a joint that is hidden or absent.",
     "subjects": "Who the people are, in order of track.",
 }
 SCENES_PER_BATCH = 8
@@ -48,6 +49,8 @@ def features(*splits: Scenes) -> Any:
         columns["masks"] = List(Image())
     if inputs == "boxes":
         columns["boxes"] = List(List(List(int32)))
+    if inputs == "pose":
+        columns["pose"] = List(List(List(List(Value("float32")))))
     if any(scenes.subjects is not None for scenes in splits):
         columns["subjects"] = List(Value("string"))
     return Features(columns)

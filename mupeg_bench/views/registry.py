@@ -11,6 +11,7 @@ VIEWS = {
     "flow-crop": "mupeg_bench.views.flow:FLOW_CROP",
     "crop": "mupeg_bench.views.pictures:CROP",
     "frames": "mupeg_bench.views.pictures:FRAMES",
+    "pose": "mupeg_bench.views.pose:POSE",
 }
 
 

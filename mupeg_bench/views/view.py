@@ -82,7 +82,7 @@ class View:
 
     Attributes:
         name: The key of a window's array in the items of `windows`.
-        inputs: The tier that `cut` reads: `masks` or `boxes`.
+        inputs: The tier that `cut` reads: `masks`, `boxes` or `pose`.
         cut: Gives a `TrackView` for each person of a scene, with samples of one shape. It must
             be defined in a file, so that the cache sees its changes.
         window: Gives the window that starts at one of a track's samples. By default, 25 samples.

@@ -38,9 +38,9 @@ def validate_by_running(run: Callable[[str, Path], None], edition: str, inputs: 
 
 
 def _check_tier(inputs: str) -> None:
-    if inputs == "masks":
+    if inputs in ("masks", "pose"):
         raise InputError(
-            "in tier masks, original and solo are the same input, so comparing them shows "
+            f"in tier {inputs}, original and solo are the same input, so comparing them shows "
             "nothing. Validate with a method of tier video or boxes."
         )
 

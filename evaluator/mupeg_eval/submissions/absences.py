@@ -40,8 +40,8 @@ def absent_score_notes(
     if predictions and predictions.track_means == "group" and len(predictions.roster):
         notes.append(
             "Located and window scores are absent, as are rank-5 and mAP: `track` only groups "
-            "rows, unless the submission has its own tracks.csv or its inputs are boxes or masks "
-            "(--inputs)."
+            "rows, unless the submission has its own tracks.csv or its inputs are boxes, masks "
+            "or pose (--inputs)."
         )
     elif truth.tracks is None and (tracks is not None or has_windows):
         notes.append(

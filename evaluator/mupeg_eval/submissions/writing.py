@@ -54,7 +54,7 @@ def write_submission(
         tracks: The method's own boxes, as rows with `scene`, `frame`, `track`, `left`, `top`,
             `width` and `height`, or as the path of a tracker's files, which needs `edition`.
         name: The method's name.
-        inputs: Its tier: `"video"`, `"masks"` or `"boxes"`.
+        inputs: Its tier: `"video"`, `"masks"`, `"boxes"` or `"pose"`.
         edition: The name or built folder of the edition that it ran on.
         split: The split that it ran on. With an edition, the default is `"pair"`.
         digest: The split's digest. By default it is taken from the edition.
