@@ -7,6 +7,8 @@ the legs are then corrected by the degree or two that keeps both feet in their f
 `swing` is how far each foot is through its swing phase, from 0 to 1, and 0 throughout its stance.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
 from mupeg_bench.masks.patch import Mask
@@ -53,25 +55,47 @@ LIFT_DAMPING = 0.005  # square metres
 LIFT_SMOOTHING = 6  # passes
 
 
+class Footfalls(NamedTuple):
+    """What the feet are doing at each tick."""
+
+    swing: Floats  # (tick, side)
+    step: Ints  # step k starts with a heel strike on side k % 2
+    leading: Mask  # (tick, side): whether that foot struck last
+    handover: Floats  # both feet are down until this is 1
+
+    @property
+    def footprint(self) -> Ints:
+        """(tick, side): the number of the footprint that each foot is in, or has last left."""
+        return self.step[:, None] + self.leading
+
+
+def time_footfalls(steps: Steps) -> Footfalls:
+    """When each foot is down."""
+    stance = max(steps.stance - EARLY_TOE_OFF, MIN_STANCE)
+    foot_phase = (steps.phase[:, None] - HEEL_STRIKE_PHASES) % 1
+    step = np.floor(2 * steps.phase).astype(np.int64)
+    return Footfalls(
+        swing=np.maximum(foot_phase - stance, 0) / (1 - stance),
+        step=step,
+        leading=step[:, None] % 2 == [LEFT, RIGHT],
+        handover=(steps.phase - step / 2) / (stance - 0.5),
+    )
+
+
 def plant_feet(steps: Steps, legs: Legs) -> tuple[Floats, Floats]:
     """The corrected angles, and the positions of the pelvis over a floor at height 0."""
     angles = steps.angles.copy()
-    stance = max(steps.stance - EARLY_TOE_OFF, MIN_STANCE)
-    foot_phase = (steps.phase[:, None] - HEEL_STRIKE_PHASES) % 1
-    swing = np.maximum(foot_phase - stance, 0) / (1 - stance)
+    footfalls = time_footfalls(steps)
+    swing, step, leading, handover = footfalls
     _bend_toes(angles, swing)
 
-    # Step k starts with a heel strike on side k % 2. Both feet are down until `handover` is 1.
-    step = np.floor(2 * steps.phase).astype(np.int64)
-    handover = (steps.phase - step / 2) / (stance - 0.5)
-    leading = step[:, None] % 2 == [LEFT, RIGHT]
     offsets = legs.footprint_offsets(angles)
     footprints = _place_footprints(angles, legs, offsets, step, double_support=handover <= 1)
-    planted_ankles = footprints[step[:, None] + leading] - offsets
+    planted_ankles = footprints[footfalls.footprint] - offsets
 
-    pelvis = _pelvis_positions(planted_ankles - legs.ankles(angles), leading, handover)
-    _reach_footprints(angles, legs, planted_ankles - pelvis[:, None], standing=swing == 0)
-    _clear_the_floor(angles, legs, pelvis[:, UP], swing)
+    pelvis = pelvis_positions(planted_ankles - legs.ankles(angles), leading, handover)
+    reach_footprints(angles, legs, planted_ankles - pelvis[:, None], standing=swing == 0)
+    clear_the_floor(angles, legs, pelvis[:, UP], swing)
     return angles, pelvis
 
 
@@ -109,7 +133,7 @@ def _place_footprints(
     return np.cumsum(np.concatenate([np.zeros((1, 3)), step_vectors]), axis=0)
 
 
-def _pelvis_positions(by_foot: Floats, leading: Mask, handover: Floats) -> Floats:
+def pelvis_positions(by_foot: Floats, leading: Mask, handover: Floats) -> Floats:
     """Blend where each planted foot would put the pelvis, by the load that the foot bears."""
     leading_load = smoothstep(handover, 0, 1)[:, None]
     trailing_load = smoothstep(handover, 1, 0)[:, None]
@@ -119,14 +143,20 @@ def _pelvis_positions(by_foot: Floats, leading: Mask, handover: Floats) -> Float
     return np.stack([smooth(axis, passes) for axis, passes in axes], axis=1)
 
 
-def _reach_footprints(angles: Floats, legs: Legs, targets: Floats, standing: Mask) -> None:
+def reach_footprints(
+    angles: Floats,
+    legs: Legs,
+    targets: Floats,
+    standing: Mask,
+    knee_gains: tuple[float, ...] = KNEE_GAINS,
+) -> None:
     """Inverse kinematics: bring each standing ankle to its target, by Newton's method.
 
     A nearly straight knee must bend far to shorten the leg a little, so height is matched only as
     far as it comes cheaply. Along the floor the match is exact.
     """
     solved = angles.copy()
-    for knee_gain in KNEE_GAINS:
+    for knee_gain in knee_gains:
         _newton_step(solved, legs, targets, standing, knee_gain)
 
     # Through each swing, the correction passes from that of one stance to that of the next.
@@ -154,10 +184,16 @@ def _newton_step(
         angles[:, bones, ROLL] += error_z / leg_y
 
 
-def _clear_the_floor(angles: Floats, legs: Legs, pelvis_height: Floats, swing: Floats) -> None:
+def clear_the_floor(
+    angles: Floats,
+    legs: Legs,
+    pelvis_height: Floats,
+    swing: Floats,
+    clearance: Floats | float = TOE_CLEARANCE,
+) -> None:
     """Where a swinging shoe would scuff, lift it by the least change to thigh, shank and foot."""
     airborne = smoothstep(swing, 0, AIRBORNE[0]) * smoothstep(swing, 1, AIRBORNE[1])
-    wanted_height = TOE_CLEARANCE * 4 * swing * (1 - swing)  # a parabola over the swing
+    wanted_height = clearance * 4 * swing * (1 - swing)  # a parabola over the swing
     for _ in range(LIFT_ITERATIONS):
         hips, knees, ankles = legs.joint_positions(angles)
         heels, tips = legs.sole_ends(angles)

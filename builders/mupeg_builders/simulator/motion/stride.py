@@ -5,6 +5,8 @@ that a foot spends on the floor, and a Fourier series for each angle of each mea
 is thigh plus shank. Phase counts strides from a left heel strike.
 """
 
+from math import sqrt
+
 import numpy as np
 
 from mupeg_builders.simulator.common.exact import TAU, Floats, cos, sin
@@ -16,6 +18,11 @@ SCALARS = 3  # the entries before the Fourier coefficients
 MEASURED_BONES = [PELVIS, CHEST, *THIGH, *SHANK, *FOOT, *ARM, *FOREARM]
 HARMONICS = 7
 ORDERS = np.array([0, *range(1, HARMONICS + 1), *range(1, HARMONICS + 1)])
+
+
+def metres_a_second(stride: Floats, leg_length: float) -> float:
+    """The stride's speed on legs of this length."""
+    return float(stride[SPEED]) * sqrt(GRAVITY * leg_length)
 
 
 def fourier_coefficients(strides: Floats) -> Floats:
