@@ -20,10 +20,10 @@ import cv2
 from mupeg_bench.compositing.compositor import Composite, Layer
 from mupeg_bench.editions.edition import open_edition
 from mupeg_builders.draws import Draws
-from mupeg_builders.pipeline.noise import with_noise
 from mupeg_builders.planning.build_plan import BuildPlan
 from mupeg_builders.recipe import parse_recipe
 from mupeg_builders.simulator import SCENARIOS, render_walk
+from mupeg_builders.simulator.rendering.noise import with_noise
 from mupeg_builders.sources.registry import open_source
 from tests.factories import dense, write_images, write_table
 

@@ -28,10 +28,10 @@ from mupeg_bench.media.drawing import contact_sheet, label, write_image
 from mupeg_bench.media.recordings import read_frames
 from mupeg_builders.draws import Draws
 from mupeg_builders.pipeline.mask_checks import mask_faults
-from mupeg_builders.pipeline.noise import with_noise
 from mupeg_builders.recipe import parse_recipe, read_recipe
 from mupeg_builders.segmenters.registry import SegmenterChoice
 from mupeg_builders.simulator import SCENARIOS, render_walk
+from mupeg_builders.simulator.rendering.noise import with_noise
 from mupeg_builders.sources.registry import open_source
 from mupeg_eval.outputs.atomic import write_json
 from mupeg_eval.tracks import iou

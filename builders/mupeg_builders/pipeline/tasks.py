@@ -12,11 +12,11 @@ from mupeg_bench.compositing.segmented_walk import SegmentedWalk
 from mupeg_bench.editions.shard_writer import write_scene
 from mupeg_builders.draws import Draws
 from mupeg_builders.pipeline.cutouts import load_walk, save_walk
-from mupeg_builders.pipeline.noise import with_noise
 from mupeg_builders.pipeline.obstacles import place_obstacles
 from mupeg_builders.pipeline.quality import record_quality, record_thumbnails
 from mupeg_builders.planning.scene_plan import ScenePlan
 from mupeg_builders.recipe import SplitPlan
+from mupeg_builders.simulator.rendering.noise import with_noise
 from mupeg_builders.sources.source import Source, Walk
 from mupeg_eval.errors import InputError
 from mupeg_eval.outputs.atomic import atomic_write
