@@ -11,7 +11,6 @@ from mupeg_cli.options import (
     Force,
     FormatOption,
     JsonOption,
-    Split,
     SubmissionArgument,
 )
 from mupeg_eval.startup import lean_process
@@ -35,13 +34,20 @@ EditionOption = Annotated[
         help="An edition's name or built folder. Default: method.toml's.", callback=_on_this_machine
     ),
 ]
-SplitOption = Annotated[str | None, typer.Option(help="Default: method.toml's, or pair.")]
+RunArgument = Annotated[
+    Path, typer.Argument(help="A predictions.csv, a folder, a zip, or a bundled baseline's name.")
+]
+SplitOption = Annotated[str | None, typer.Option(help="Default: method.toml's, or pair or street.")]
 TruthOption = Annotated[
     Path | None,
     typer.Option(help="One split's truth folder, or MOTChallenge sequences, instead of --edition."),
 ]
+PlotOption = Annotated[
+    Path | None,
+    typer.Option(help="Draw accuracy by overlap, or an open split's DIR: .png, .svg or .pdf."),
+]
 InputsOption = Annotated[
-    str | None, typer.Option(help="The tier: video, masks or boxes. Default: method.toml's.")
+    str | None, typer.Option(help="video, masks, boxes or pose. Default: method.toml's.")
 ]
 
 
@@ -55,10 +61,7 @@ def evaluate(
     inputs: InputsOption = None,
     style: FormatOption = "terminal",
     as_json: JsonOption = False,
-    plot: Annotated[
-        Path | None,
-        typer.Option(help="Draw accuracy by overlap, or an open split's DIR: .png, .svg or .pdf."),
-    ] = None,
+    plot: PlotOption = None,
     force: Force = False,
 ) -> None:
     """Score a submission, beside the bundled baselines."""
@@ -75,7 +78,9 @@ def import_results(
         str, typer.Argument(help="An edition's name, or a built folder.", callback=_on_this_machine)
     ],
     out: Annotated[Path, typer.Option(help="The submission folder to write.")],
-    split: Split = "pair",
+    split: Annotated[
+        str | None, typer.Option(help="Default: pair, or street on real scenes.")
+    ] = None,
     tracks: Annotated[
         Path | None, typer.Option(help="A folder of MOTChallenge result files, or a tracks.csv.")
     ] = None,
@@ -91,7 +96,7 @@ def import_results(
     ] = None,
     metric: Annotated[str, typer.Option(help="euclidean or cosine.")] = "euclidean",
     inputs: Annotated[
-        str | None, typer.Option(help="The tier: masks or boxes; with --tracks, video by default.")
+        str | None, typer.Option(help="masks, boxes or pose; with --tracks, video by default.")
     ] = None,
     name: Annotated[str | None, typer.Option(help="The method's name.")] = None,
     training: Annotated[str | None, typer.Option(help="The data trained on, or none.")] = None,
@@ -126,9 +131,10 @@ def import_results(
 
 
 @commands.command()
+@lean_process()
 def compare(
-    a: SubmissionArgument,
-    b: SubmissionArgument,
+    a: RunArgument,
+    b: RunArgument,
     edition: EditionOption = None,
     split: SplitOption = None,
     truth: TruthOption = None,
@@ -141,6 +147,69 @@ def compare(
     from mupeg_eval.reports.printing import show
 
     show(compare(a, b, edition, split, truth, inputs), "json" if as_json else style)
+
+
+@commands.command()
+@lean_process()
+def table(
+    runs: Annotated[
+        list[Path] | None, typer.Argument(help="Submissions, or bundled baselines' names.")
+    ] = None,
+    baseline: Annotated[
+        list[str] | None, typer.Option(help="Add a bundled baseline. Repeat it, or give `all`.")
+    ] = None,
+    edition: Annotated[
+        list[str] | None,
+        typer.Option(help="An edition's name or built folder. Repeat it. Default: the runs'."),
+    ] = None,
+    split: Annotated[list[str] | None, typer.Option(help="Repeat it. Default: the runs'.")] = None,
+    score: Annotated[
+        list[str] | None,
+        typer.Option(
+            help="Such as subject, behind, hota, rank1 or scenario. Repeat it. "
+            "Default: those that rank the leaderboard."
+        ),
+    ] = None,
+    truth: TruthOption = None,
+    inputs: InputsOption = None,
+    style: Annotated[
+        str, typer.Option("--format", help="terminal, markdown, latex, csv or json.")
+    ] = "terminal",
+    as_json: JsonOption = False,
+    out: Annotated[
+        list[Path] | None,
+        typer.Option(help="Also write it to a .tex, .md, .csv, .json or .txt file. Repeat it."),
+    ] = None,
+    plot: PlotOption = None,
+    force: Force = False,
+) -> None:
+    """Set runs and baselines side by side in one table, for a paper."""
+    from mupeg_eval import results_table
+    from mupeg_eval.reports.printing import show
+
+    editions = [_on_this_machine(name) or name for name in edition or ()]
+    results = results_table(
+        runs or (), baseline or (), editions, split or (), score or (), truth=truth, inputs=inputs
+    )
+    show(results, "json" if as_json else style)
+    for path in out or ():
+        results.save(path, force)
+        typer.echo(f"Wrote {path}", err=True)
+    for path in results.plot(plot, force) if plot else ():
+        typer.echo(f"Wrote {path}", err=True)
+
+
+@commands.command()
+def cite(
+    editions: Annotated[
+        list[str] | None,
+        typer.Argument(help="Editions' names or built folders. Default: every bundled edition."),
+    ] = None,
+) -> None:
+    """Print BibTeX for the benchmark, its paper and the editions' sources, and the versions."""
+    from mupeg_eval import cite
+
+    print(cite(*(_on_this_machine(name) or name for name in editions or ())))
 
 
 @commands.command()

@@ -2,7 +2,8 @@
 
 `evaluate` gives a `Report`, and `compare` and `validate` a `Comparison`. `identify` turns a
 model's embeddings into answers, which `write_submission` stores; `import_results` does both from
-files. Bad input raises `InputError`.
+files. For a paper, `results_table` sets runs side by side and `cite` gives the references. Bad
+input raises `InputError`.
 """
 
 from importlib import import_module
@@ -12,6 +13,8 @@ from mupeg_eval.errors import InputError
 
 if TYPE_CHECKING:
     from mupeg_eval.matching.identification import identify
+    from mupeg_eval.paper.citing import cite
+    from mupeg_eval.paper.results import ResultsTable, results_table
     from mupeg_eval.reports.comparison import Comparison
     from mupeg_eval.reports.report import Report
     from mupeg_eval.scoring.comparison import compare
@@ -27,11 +30,14 @@ __all__ = [
     "Comparison",
     "InputError",
     "Report",
+    "ResultsTable",
     "__version__",
+    "cite",
     "compare",
     "evaluate",
     "identify",
     "import_results",
+    "results_table",
     "validate",
     "write_submission",
 ]
@@ -39,10 +45,13 @@ __all__ = [
 _MODULE_OF = {
     "Comparison": "reports.comparison",
     "Report": "reports.report",
+    "ResultsTable": "paper.results",
+    "cite": "paper.citing",
     "compare": "scoring.comparison",
     "evaluate": "scoring.evaluation",
     "identify": "matching.identification",
     "import_results": "scoring.importing",
+    "results_table": "paper.results",
     "validate": "scoring.validation",
     "write_submission": "submissions.writing",
 }

@@ -9,16 +9,17 @@ from mupeg_eval.editions import bundled_editions, bundled_folder, bundled_root
 from mupeg_eval.editions.edition import Edition
 from mupeg_eval.errors import InputError, printable, quoted
 from mupeg_eval.scoring.target import Target
-from mupeg_eval.submissions.method import Method
+from mupeg_eval.submissions.method import TIERS, Method
+from mupeg_eval.submissions.ranking import RANKING_FILE
 from mupeg_eval.submissions.reading import SubmissionFiles, open_submission
 
-ENTRY_FILES = ("method.toml", "predictions.csv.gz", "tracks.csv.gz")
+ENTRY_FILES = ("method.toml", "predictions.csv.gz", "tracks.csv.gz", RANKING_FILE)
 _LONGEST_FOLDER = 40
 _ENTRY_DEPTH = 4  # of an entry's file: (baselines|entries)/SPLIT/NAME/FILE
 _WINDOWS_DEVICES = r"con|prn|aux|nul|com\d|lpt\d"
 _NEEDED = {
     "name": "the method's name",
-    "inputs": "video, masks or boxes",
+    "inputs": ", ".join(TIERS),
     "edition": "the edition's name",
     "split": "such as pair",
     "digest": "as in `mupeg evaluate --json`",

@@ -15,13 +15,14 @@ from mupeg_eval.leaderboard.entries import (
     find_root,
     official_target,
 )
-from mupeg_eval.outputs.atomic import atomic_text, naming_full_disk
+from mupeg_eval.outputs.atomic import atomic_text, atomic_write, naming_full_disk
 from mupeg_eval.outputs.staging import files_under, open_stage
 from mupeg_eval.reports.report import Report
 from mupeg_eval.scoring.evaluation import make_report
 from mupeg_eval.scoring.outcome import score_submission
 from mupeg_eval.submissions.method import UNDECLARED
 from mupeg_eval.submissions.predictions import PREDICTION_COLUMNS, PREDICTION_OPTIONAL, Predictions
+from mupeg_eval.submissions.ranking import RANKING_FILE, Ranking
 from mupeg_eval.submissions.reading import (
     Submission,
     SubmissionFiles,
@@ -30,8 +31,10 @@ from mupeg_eval.submissions.reading import (
 )
 from mupeg_eval.tables.files import PathLike
 from mupeg_eval.tables.rows import write_rows
-from mupeg_eval.tracks import TRACK_COLUMNS, Tracks
+from mupeg_eval.tracks import TRACK_COLUMNS, Roster, Tracks
 from mupeg_eval.truth import Truth
+
+_LARGEST_RANKING = 1_000_000  # tracks times gallery walks; each takes about a byte of the project
 
 
 def submit(
@@ -53,8 +56,10 @@ def submit(
     if not baseline:
         check_not_a_baseline_name(root, submitted)
     target = official_target(root, str(method.edition), str(method.split))
-    # Distances run to megabytes and rank no board, so an entry does not keep them.
-    submission = replace(read_submission(submitted, target.truth), ranking=None)
+    submission = read_submission(submitted, target.truth)
+    if submission.ranking and submission.ranking.order.size > _LARGEST_RANKING:
+        note = "The entry has no retrieval scores, since its ranking is too large to keep."
+        submission = replace(submission, ranking=None, notes=(*submission.notes, note))
     report = make_report(submission, score_submission(submission, target.truth), target)
 
     folder = entry_folder(root, method, baseline)
@@ -95,6 +100,20 @@ def _write_entry(folder: Path, submission: Submission, truth: Truth) -> None:
         _write_predictions(folder / "predictions.csv.gz", submission.predictions, truth)
     if submission.tracks is not None:
         _write_tracks(folder / "tracks.csv.gz", submission.tracks, truth)
+    if submission.ranking is not None and submission.predictions is not None:
+        roster = submission.predictions.roster
+        _write_ranking(folder / RANKING_FILE, submission.ranking, roster, truth)
+
+
+def _write_ranking(path: Path, ranking: Ranking, roster: Roster, truth: Truth) -> None:
+    with atomic_write(path) as draft, draft.open("wb") as stream:
+        np.savez_compressed(
+            stream,
+            scene=np.array(truth.scenes)[roster.scene[ranking.track]],
+            track=roster.number[ranking.track],
+            subject=np.array(truth.gallery)[ranking.subject],
+            ranking=ranking.order,
+        )
 
 
 def _write_predictions(path: Path, rows: Predictions, truth: Truth) -> None:

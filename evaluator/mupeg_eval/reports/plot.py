@@ -1,5 +1,6 @@
 """Plots: window accuracy against overlap (the paper's Figure 7), and DIR against false alarms."""
 
+import textwrap
 from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import cycle, product
@@ -15,11 +16,17 @@ from mupeg_eval.metrics.open_set import OpenSet
 from mupeg_eval.metrics.open_set.claims import FALSE_ALARM_PERCENT
 from mupeg_eval.outputs.destination import Destination
 from mupeg_eval.reports.report_tables import BIN_LABELS, NamedScores
+from mupeg_eval.reports.scores import Scores
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.lines import Line2D
 
+NOTHING_TO_PLOT = (
+    "there are no window scores to plot. They need rows with a track and a start, "
+    "tracks to go with them, and a truth that has boxes."
+)
+_LINE_LENGTH = 60  # characters of a title or a name that fit the figure's width
 # In inches.
 _WIDTH = 6.4
 _HEIGHT = 3.9
@@ -52,17 +59,28 @@ def plot_dir(named: NamedScores, title: str, path: Path, force: bool = False) ->
         draw_dir(named, title, draft / path.name)
 
 
+def window_axis(report: Scores) -> str | None:
+    """`overlap` or, where nobody meets anybody, `visibility`. None if neither gives a line."""
+    for axis in ("overlap", "visibility"):
+        if sum(count.total > 0 for count in getattr(report, axis) or ()) > 1:
+            return axis
+    return None
+
+
 def draw_overlap(named: NamedScores, title: str, path: Path) -> None:
-    """One line for each report that has window scores, with its 95% intervals."""
-    curves = [(name, report.overlap) for name, report in named if report.overlap]
+    """A line for each report's window accuracy along the first one's `window_axis`."""
     if not named[0][1].overlap:
-        raise InputError(
-            "there are no window scores to plot. They need rows with a track and a start, "
-            "tracks to go with them, and a truth that has boxes."
-        )
+        raise InputError(NOTHING_TO_PLOT)
+    kind = window_axis(named[0][1]) or "overlap"
+    curves = [(name, bins) for name, report in named if (bins := getattr(report, kind))]
     with _figure(path, title, [name for name, _ in curves]) as (axes, lines):
         lines += _draw_curves(axes, [bins for _, bins in curves])
-        _label_overlap_axes(axes, [count.total for count in curves[0][1]])
+        _label_overlap_axes(axes, kind, [count.total for count in curves[0][1]])
+
+
+def has_dir_curve(report: Scores) -> bool:
+    """Whether `draw_dir` has a line to draw for the report."""
+    return report.open_set is not None and bool(report.open_set.curve)
 
 
 def draw_dir(named: NamedScores, title: str, path: Path) -> None:
@@ -116,18 +134,20 @@ def _figure(path: Path, title: str, names: list[str]) -> Iterator[tuple["Axes", 
         raise InputError("plots need Matplotlib. Run: pip install matplotlib") from None
 
     with matplotlib.rc_context(_SETTINGS):
-        figure = Figure(figsize=(_WIDTH, _HEIGHT + _LEGEND_ROW * len(names)), layout="constrained")
+        title, *names = (textwrap.fill(printable(text), _LINE_LENGTH) for text in (title, *names))
+        legend_rows = sum(len(name.splitlines()) for name in names)
+        figure = Figure(figsize=(_WIDTH, _HEIGHT + _LEGEND_ROW * legend_rows), layout="constrained")
         axes = figure.add_subplot()
         lines: list[Line2D] = []
         yield axes, lines
         axes.set_ylim(0, 100)
-        axes.set_title(printable(title), fontsize=11, pad=10)
+        axes.set_title(title, fontsize=11, pad=10)
         axes.grid(axis="y", alpha=0.3)
         axes.spines[["top", "right"]].set_visible(False)
         legend = figure.legend(lines, ["-"] * len(names), loc="outside lower left", frameon=False)
         # Set afterwards, since Matplotlib may drop a label that starts with an underscore.
         for text, name in zip(legend.get_texts(), names, strict=True):
-            text.set_text(printable(name))
+            text.set_text(name)
         figure.savefig(path, dpi=_DPI, metadata=_METADATA_BY_SUFFIX[path.suffix.lower()])
 
 
@@ -143,8 +163,8 @@ def _draw_curves(axes: "Axes", curves: list[list[Count]]) -> list["Line2D"]:
     return lines
 
 
-def _label_overlap_axes(axes: "Axes", windows: list[int]) -> None:
+def _label_overlap_axes(axes: "Axes", kind: str, windows: list[int]) -> None:
     ticks = [f"{label}\n({total})" for label, total in zip(BIN_LABELS, windows, strict=True)]
     axes.set_xticks(range(len(ticks)), ticks, fontsize=9)
     axes.set(xlim=(-0.5, len(ticks) - 0.5))
-    axes.set(xlabel="Overlap, % (number of windows)", ylabel="Window accuracy, %")
+    axes.set(xlabel=f"{kind.capitalize()}, % (number of windows)", ylabel="Window accuracy, %")

@@ -21,7 +21,7 @@ class Report(Scores):
 
     Attributes:
         name: The method's name, if it states one.
-        inputs: Its tier: `video`, `masks` or `boxes`.
+        inputs: Its tier: `video`, `masks`, `boxes` or `pose`.
         edition: The edition's name, if it is known.
         split: The split's name, if it is known.
         digest: The digest of the truth. Reports with equal digests have the same people.

@@ -9,9 +9,11 @@ from mupeg_eval.metrics.metric import Metric
 from mupeg_eval.metrics.open_set import OpenSet
 from mupeg_eval.metrics.open_set.claims import DIR_HEADINGS, allowed_false_claims
 from mupeg_eval.metrics.registry import METRICS
+from mupeg_eval.reports.figures import metric_figure
 from mupeg_eval.reports.floor import Control, Floor, chance_text, floor_remarks
 from mupeg_eval.reports.scores import Scores
-from mupeg_eval.reports.styles import Cell, TextTable, count_cell, percent
+from mupeg_eval.reports.styles import ABSENT, Cell, TextTable, count_cell, percent
+from mupeg_eval.tiers import TIER_NAMED
 
 NamedScores = Sequence[tuple[str, Scores]]
 BIN_LABELS = [f"{low}-{low + 10}" for low in range(0, 100, 10)]
@@ -37,14 +39,19 @@ def with_baselines(report: Scores) -> NamedScores:
     return [(label(report.name, baseline=False), report), *named]
 
 
-def describe_board(report: Scores) -> str:
-    """The edition, split and tier, as far as they are known."""
+def describe_split(report: Scores) -> str:
+    """The edition and split, as far as they are known."""
     edition = report.edition
     if report.shared_recording:
         edition = f"{edition} (shared recording)" if edition else "shared recording"
     split = report.split and f"split {report.split}"
-    tier = f"tier {report.inputs}" + (" (an oracle)" if report.inputs == "boxes" else "")
-    return ", ".join(filter(None, [edition, split, tier]))
+    return ", ".join(filter(None, [edition, split]))
+
+
+def describe_board(report: Scores) -> str:
+    """The edition, split and tier, as far as they are known."""
+    tier = f"tier {TIER_NAMED[report.inputs].label}"
+    return ", ".join(filter(None, [describe_split(report), tier]))
 
 
 def report_tables(report: Scores) -> list[TextTable]:
@@ -209,26 +216,20 @@ def _bin_table(named: NamedScores, kind: str) -> TextTable:
 def metric_table(metric: Metric[Any], named: NamedScores) -> TextTable:
     """A row for each method that has the metric. The first one must."""
     scored = [(name, scores) for name, scores in named if metric.name in scores.metrics]
+    title = _metric_title(metric, scored[0][1])
+    # The title states the terms, such as the gallery's size. Scores on others do not belong.
+    scored = [(name, scores) for name, scores in scored if _metric_title(metric, scores) == title]
     rows: list[list[str | Cell]] = []
     for name, scores in scored:
-        result = scores.metrics[metric.name]
-        rows.append([name, *(_cell(result, field) for field in metric.columns.values())])
+        figures = [metric_figure(metric.name, field, scores) for field in metric.columns.values()]
+        rows.append([name, *(figure.cell() if figure else ABSENT for figure in figures)])
     footer = [
         f"{name} has no tracks in {scores.untracked:,} scenes, whose people count as missed."
         for name, scores in scored
         if metric.scores_tracks and scores.untracked
     ]
-    first = scored[0][1]
-    title = metric.title.format(board=describe_board(first), **vars(first.metrics[metric.name]))
     return TextTable(title, ["method", *metric.columns], rows, footer=footer)
 
 
-def _cell(result: object, field: str) -> str | Cell:
-    """A share's interval, if it has one, is in the fields FIELD_low and FIELD_high."""
-    value = getattr(result, field)
-    if (low := getattr(result, f"{field}_low", None)) is not None:
-        high = getattr(result, f"{field}_high")
-        return Cell(percent(value), f"[{percent(low)}, {percent(high)}]")
-    if isinstance(value, Count):
-        return count_cell(value)
-    return f"{value:,}" if isinstance(value, int) else percent(value)
+def _metric_title(metric: Metric[Any], scores: Scores) -> str:
+    return metric.title.format(board=describe_board(scores), **vars(scores.metrics[metric.name]))

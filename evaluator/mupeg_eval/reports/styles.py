@@ -7,6 +7,7 @@ import textwrap
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
+from typing import Literal
 
 from tabulate import tabulate
 
@@ -17,6 +18,15 @@ from mupeg_eval.metrics.counts import Count
 STYLES = ("terminal", "markdown", "latex", "json")
 ABSENT = "-"
 SCREEN_WIDTH = 120  # characters; fixed, so that a report reads the same wherever it is printed
+SCORED_BY = f"Scored by mupeg-bench {__version__}."
+
+Mark = Literal["best", "level"]  # the best of a column, or one that cannot be told apart from it
+_MARKS: dict[str, dict[Mark, str]] = {
+    "terminal": {"best": "*{}", "level": "~{}"},
+    "markdown": {"best": "**{}**", "level": "*{}*"},
+    "latex": {"best": r"\textbf{{{}}}", "level": r"\underline{{{}}}"},
+}
+_TABULATE_FORMATS = {"terminal": "simple", "markdown": "pipe", "latex": "latex_raw"}
 
 
 @dataclass(frozen=True)
@@ -25,6 +35,7 @@ class Cell:
 
     text: str
     detail: str = ""
+    mark: Mark | None = None
 
     def one_line(self) -> str:
         """The text with its detail beside it."""
@@ -50,11 +61,21 @@ def percent(share: float | None) -> str:
     return ABSENT if share is None else f"{100 * share:.1f}"
 
 
+def interval_cell(share: float, low: float | None, high: float | None) -> Cell:
+    """A share above its interval, if it has one."""
+    return Cell(percent(share), "" if low is None else f"[{percent(low)}, {percent(high)}]")
+
+
 def count_cell(count: Count | None) -> Cell:
     """An accuracy above its interval."""
     if count is None or count.accuracy is None:
         return Cell(ABSENT)
-    return Cell(percent(count.accuracy), f"[{percent(count.low)}, {percent(count.high)}]")
+    return interval_cell(count.accuracy, count.low, count.high)
+
+
+def marked(escaped: str, mark: Mark | None, style: str) -> str:
+    """A figure that is already escaped, with its mark as the style shows it."""
+    return _MARKS[style][mark].format(escaped) if mark else escaped
 
 
 def to_json(values: object) -> str:
@@ -67,26 +88,25 @@ def render(tables: Sequence[TextTable], style: str) -> str:
     if style not in _WRITERS:
         raise InputError(f"there is no format {quoted(style)}. Choose from {', '.join(STYLES)}.")
     if tables:
-        footer = [*tables[-1].footer, f"Scored by mupeg-bench {__version__}."]
+        footer = [*tables[-1].footer, SCORED_BY]
         tables = [*tables[:-1], replace(tables[-1], footer=footer)]
     return "\n\n".join(_WRITERS[style](table) for table in tables)
 
 
-def _grid(table: TextTable, table_format: str, escape: Callable[[str], str]) -> str:
+def _grid(table: TextTable, style: str, escape: Callable[[str], str]) -> str:
     def text(cell: Content) -> str:
         if isinstance(cell, str):
             return escape(printable(cell))
-        parts, separator = (
-            ((cell.text, cell.detail), " ") if isinstance(cell, Cell) else (cell, ", ")
-        )
-        if table_format == "simple":
-            separator = "\n"
-        return separator.join(text(part) for part in parts if part)
+        if isinstance(cell, Cell):
+            parts, separator = [marked(text(cell.text), cell.mark, style), text(cell.detail)], " "
+        else:
+            parts, separator = list(map(text, cell)), ", "
+        return ("\n" if style == "terminal" else separator).join(filter(None, parts))
 
     return tabulate(
         [[text(cell) for cell in row] for row in table.rows],
         [text(cell) for cell in table.headers],
-        tablefmt=table_format,
+        tablefmt=_TABULATE_FORMATS[style],
         disable_numparse=True,
         colalign=[
             "left" if index < table.text_columns else "right" for index in range(len(table.headers))
@@ -106,7 +126,7 @@ def _wrapped(text: str) -> str:
 def _terminal_grids(table: TextTable) -> list[str]:
     """A table that is wider than the screen goes on below, with its text columns repeated."""
     figures = range(table.text_columns, len(table.headers))
-    whole = _grid(table, "simple", str)
+    whole = _grid(table, "terminal", str)
     if _fits(whole) or not figures:
         return [whole]
     blocks: list[list[int]] = [[]]
@@ -135,7 +155,7 @@ def _part(table: TextTable, figures: list[int]) -> str:
     filled = [row for row in table.rows if any(row[column] for column in figures)]
     headers = [table.headers[column] for column in columns]
     rows = [[row[column] for column in columns] for row in filled or table.rows]
-    return _grid(replace(table, headers=headers, rows=rows), "simple", str)
+    return _grid(replace(table, headers=headers, rows=rows), "terminal", str)
 
 
 # Markup, then what would make a link, a mention or an emoji. Brackets alone make nothing.
@@ -149,7 +169,7 @@ def markdown_text(text: str) -> str:
 
 def _markdown(table: TextTable) -> str:
     title, *footer = (markdown_text(printable(text)) for text in (table.title, *table.footer))
-    return "\n\n".join([f"**{title}**", _grid(table, "pipe", markdown_text), *footer])
+    return "\n\n".join([f"**{title}**", _grid(table, "markdown", markdown_text), *footer])
 
 
 _LATEX = str.maketrans(
@@ -162,17 +182,20 @@ _LATEX = str.maketrans(
         "<": r"\textless{}",
         ">": r"\textgreater{}",
         "|": r"\textbar{}",
+        '"': r"\texttt{\char34}",
     }
 )
 
 
-def _latex(table: TextTable) -> str:
-    def escape(text: str) -> str:
-        return text.translate(_LATEX)
+def latex_text(text: str) -> str:
+    """Text whose ASCII characters LaTeX shows as written, without joining them into dashes."""
+    return re.sub(r"([-',])(?=\1)", r"\1{}", text.translate(_LATEX))
 
-    caption = escape(printable(" ".join([table.title + ".", *table.footer])))
+
+def _latex(table: TextTable) -> str:
+    caption = latex_text(printable(" ".join([table.title + ".", *table.footer])))
     # A row that began with [ or * would be read as an argument of the \\ before it.
-    grid = re.sub(r"(?m)^ *(?=[\[*])", "{}", _grid(table, "latex_raw", escape))
+    grid = re.sub(r"(?m)^ *(?=[\[*])", "{}", _grid(table, "latex", latex_text))
     return f"\\begin{{table}}\n\\caption{{{caption}}}\n{grid}\n\\end{{table}}"
 
 

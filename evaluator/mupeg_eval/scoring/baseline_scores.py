@@ -1,11 +1,41 @@
-"""The generated file of each edition's baseline scores, which reports quote."""
+"""The bundled baselines: their entries, and the generated file of scores that reports quote."""
 
 import json
+import os
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
 from mupeg_eval.editions import bundled_editions, bundled_root
+from mupeg_eval.editions.edition import Edition
+from mupeg_eval.errors import InputError, quoted
 from mupeg_eval.reports.report import Report
+
+
+def names_baseline(source: object) -> bool:
+    """Whether it is the name of a baseline that has an entry. A file of that name wins."""
+    if not isinstance(source, str | os.PathLike) or os.path.lexists(source):
+        return False
+    entries = bundled_root().glob("*/leaderboard/baselines/*/*")
+    return str(source).lower() in {folder.name for folder in entries}
+
+
+def baseline_folders(origin: tuple[Edition, str] | None) -> dict[str, Path]:
+    """The baselines' entries on an edition's split, by name. A user's own edition has none."""
+    if origin is None or (shipped := origin[0].shipped_folder) is None:
+        return {}
+    descriptions = (shipped / "leaderboard" / "baselines" / origin[1]).glob("*/method.toml")
+    return {path.parent.name: path.parent for path in sorted(descriptions)}
+
+
+def missing_baseline(name: str, where: str, bundled: Iterable[str]) -> InputError:
+    """The refusal of a baseline that has no entry on the splits that `where` names."""
+    others = ", ".join(bundled)
+    advice = f"Choose from {others}, or run" if others else "No baseline has one there, so run"
+    return InputError(
+        f"there is no entry of a baseline {quoted(name)} on {where}. "
+        f"{advice} it with `mupeg baseline` and give its folder."
+    )
 
 
 def scores_path(edition_folder: Path) -> Path:

@@ -1,6 +1,7 @@
 """The paired difference between two methods on one split."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import NamedTuple
 
 from mupeg_eval.errors import InputError
@@ -10,10 +11,13 @@ from mupeg_eval.metrics.open_set.claims import DIR_HEADINGS, Claims
 from mupeg_eval.metrics.open_set.intervals import DirEstimator
 from mupeg_eval.metrics.tracking import TrackingDifference, paired_differences
 from mupeg_eval.reports.comparison import Comparison, Difference
+from mupeg_eval.reports.report_tables import label
+from mupeg_eval.scoring.baseline_scores import baseline_folders, missing_baseline, names_baseline
 from mupeg_eval.scoring.cautions import chance_cautions
 from mupeg_eval.scoring.evaluation import find_target
 from mupeg_eval.scoring.outcome import Outcome, score_submission
 from mupeg_eval.scoring.target import Target
+from mupeg_eval.submissions.method import Method
 from mupeg_eval.submissions.reading import Source, SubmissionFiles, open_submission
 from mupeg_eval.tables.files import PathLike
 
@@ -48,21 +52,23 @@ def compare(
     """Test whether two methods differ, pairing their answers scene by scene.
 
     Args:
-        a: The first submission, in any form that `evaluate` takes.
-        b: The second submission, on the same split.
+        a: The first submission, in any form that `evaluate` takes. Where no such file exists, it
+            may be a bundled baseline's name, such as `"gei"`.
+        b: The second submission or baseline, on the same split.
         edition: The name of a bundled edition, or a built edition's folder. The default is the one
             that method.toml names.
-        split: The split to score on. The default is method.toml's, or else `"pair"`.
+        split: The split to score on. The default is method.toml's, or else as in `evaluate`.
         truth: One split's truth folder, in place of `edition` and `split`.
-        inputs: The tier: `"video"`, `"masks"` or `"boxes"`. The default is method.toml's, or else
-            `"video"`.
+        inputs: The tier: `"video"`, `"masks"`, `"boxes"` or `"pose"`. The default is
+            method.toml's, or else `"video"`. A bundled baseline keeps its own.
 
     Returns:
         A's score less B's, with its 95% interval, at every level that both have. Tracking
         scores are compared too if both have tracks of their own, with or without predictions.
 
     Raises:
-        InputError: `evaluate` would refuse a submission, or the two have no score in common.
+        InputError: `evaluate` would refuse a submission, a baseline has no entry on the split,
+            or the two have no score in common.
 
     Example:
         >>> from mupeg_eval import compare
@@ -77,9 +83,14 @@ def compare(
         >>> comparison.verdict
         'A is better at subject level.'
     """
-    first, second = open_submission(a, inputs=inputs), open_submission(b, inputs=inputs)
-    method = first.method if first.method.edition else second.method
+    opened = [
+        None if names_baseline(run) else open_submission(run, inputs=inputs) for run in (a, b)
+    ]
+    methods = [files.method for files in opened if files] or [Method()]
+    method = methods[0] if methods[0].edition else methods[-1]
     target = find_target(method, edition, split, truth)
+    first = opened[0] or _open_baseline(str(a), target)
+    second = opened[1] or _open_baseline(str(b), target)
     a_scored, b_scored = score_side(first, target, "A"), score_side(second, target, "B")
     levels = recognition_differences(a_scored.outcome, b_scored.outcome, target)
     tracking = None
@@ -106,6 +117,16 @@ def compare(
         tracking,
         **target.floor_fields(a_scored.cautions + b_scored.cautions),
     )
+
+
+def _open_baseline(name: str, target: Target) -> SubmissionFiles:
+    folders = baseline_folders(target.origin)
+    if (folder := folders.get(name.lower())) is None:
+        where = " ".join(filter(None, [target.edition, target.split])) or "this truth"
+        raise missing_baseline(name, where, folders)
+    files = open_submission(folder)
+    shown = label(files.method.name, baseline=True)
+    return replace(files, name=shown, method=replace(files.method, name=shown))
 
 
 def recognition_differences(a: Outcome, b: Outcome, target: Target) -> dict[str, Difference]:

@@ -3,7 +3,6 @@
 from dataclasses import replace
 from pathlib import Path
 
-from mupeg_eval.editions import DEFAULT_SPLIT
 from mupeg_eval.editions.edition import Edition, find_edition
 from mupeg_eval.editions.manifest import MANIFEST
 from mupeg_eval.editions.official import splits_with_digest
@@ -40,11 +39,12 @@ def evaluate(
             of columns, a DataFrame, or what `identify` returns.
         edition: The name of a bundled edition, or a built edition's folder. The default is the one
             that method.toml names.
-        split: The split to score on. The default is method.toml's, or else `"pair"`.
+        split: The split to score on. The default is method.toml's, or else `"pair"`, or
+            `"street"` on an edition of real scenes.
         truth: One split's truth folder, in place of `edition` and `split`. Or, to score tracks
             alone, a MOTChallenge sequence's folder or zip, or a folder of them.
-        inputs: The tier: `"video"`, `"masks"` or `"boxes"`. The default is method.toml's, or else
-            `"video"`.
+        inputs: The tier: `"video"`, `"masks"`, `"boxes"` or `"pose"`. The default is
+            method.toml's, or else `"video"`.
         tracks: With rows in memory, the method's own boxes: rows with `scene`, `frame`, `track`,
             `left`, `top`, `width` and `height`, or the path of a tracker's files.
 
@@ -86,7 +86,8 @@ def find_target(
     edition = edition or method.edition
     if edition is None:
         raise InputError("there is nothing to score against. Give --edition or --truth.")
-    return Target.of(find_edition(edition), split or method.split or DEFAULT_SPLIT)
+    found = find_edition(edition)
+    return Target.of(found, split or method.split or found.default_split)
 
 
 def _folder_target(attested: Method, path: PathLike) -> Target:

@@ -4,7 +4,6 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from mupeg_eval.editions import DEFAULT_SPLIT
 from mupeg_eval.editions.edition import find_edition
 from mupeg_eval.errors import InputError
 from mupeg_eval.matching.model_outputs import identify_saved
@@ -18,7 +17,7 @@ from mupeg_eval.tables.files import PathLike
 def import_results(
     folder: PathLike,
     edition: PathLike,
-    split: str = DEFAULT_SPLIT,
+    split: str | None = None,
     *,
     tracks: PathLike | None = None,
     embeddings: PathLike | None = None,
@@ -34,7 +33,7 @@ def import_results(
     Args:
         folder: Where to write the submission.
         edition: The name of a bundled edition, or a built edition's folder.
-        split: The split of the probes.
+        split: The split of the probes. The default is `"pair"`, or `"street"` on real scenes.
         tracks: A tracker's tracks.csv, or its MOTChallenge files, called SCENE.txt.
         embeddings: An `.npy` file, or an `.npz` with an array `embeddings`. It has a row for each
             item of both the gallery and the probes.
@@ -84,6 +83,7 @@ def import_results(
         )
     destination = command_destination(folder, "mupeg import", force)
     found = find_edition(edition)
+    split = split or found.default_split
     answers = None
     for kind, path in arrays.items():
         table = None if index is None else Path(index)

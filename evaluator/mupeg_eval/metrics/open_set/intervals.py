@@ -9,7 +9,6 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import digamma, logit
 
 from mupeg_eval.arrays import Flags, Floats, Ints, pack, sum_by
 from mupeg_eval.metrics.counts import Count
@@ -143,6 +142,8 @@ def _slope(costs: Floats, allowed: int) -> float:
         _smoothed_share(int((costs <= allowance).sum()), len(costs))
         for allowance in (fewer, allowed, more)
     )
+    from scipy.special import digamma, logit  # slow to load, and only open splits need it
+
     # The k-th surest false claim lies at a log rate of digamma(k), on average, plus a constant.
     run = digamma(more + 1) - digamma(fewer + 1)
     return float(len(costs) * share * (1 - share) * (logit(high) - logit(low)) / run)
