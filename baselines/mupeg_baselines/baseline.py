@@ -42,12 +42,15 @@ class Job:
 
 
 class Recogniser(Protocol):
-    """Given the probes in its `view`, it returns the rows of predictions.csv."""
+    """Given the probes in its `view`, it returns the rows of predictions.csv.
+
+    Rows that went through `with_ranking` have retrieval scores too.
+    """
 
     @property
     def view(self) -> View: ...
 
-    def __call__(self, job: Job, probes: Windows) -> list[Row]: ...
+    def __call__(self, job: Job, probes: Windows) -> Iterable[Row]: ...
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 """Nearest-neighbour recognition on one template for each track, and for each window."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from typing import NamedTuple
@@ -16,6 +16,7 @@ from mupeg_baselines.baseline import (
     gallery_walks,
     score_digits,
 )
+from mupeg_baselines.classic.ranking import with_ranking
 from mupeg_bench.datasets.windows import Windows, window_starts
 from mupeg_bench.masks.patch import Mask
 from mupeg_bench.views.view import TrackView, View, sections
@@ -73,6 +74,11 @@ class Gallery:
             best = int(squared.argmin())
             yield self._subjects[best], -round((squared[best] / probes.shape[1]) ** 0.5, digits)
 
+    def ranked(self, rows: list[Row], probes: dict[tuple[str, int], Templates]) -> Iterable[Row]:
+        """The rows, with a ranking of the walks for each scene and track's template."""
+        whitened = {track: self._whitened(template) for track, template in probes.items()}
+        return with_ranking(rows, whitened, self._subjects, self._templates)
+
     def _whitened(self, templates: Templates) -> Templates:
         return templates if self._whitening is None else templates @ self._whitening
 
@@ -93,14 +99,17 @@ class NearestTemplate:
     describe: Callable[[TrackView, Mask, float], Templates] = mean_samples
     whiten: bool = False  # for a few features in unlike units
 
-    def __call__(self, job: Job, probes: Windows) -> list[Row]:
+    def __call__(self, job: Job, probes: Windows) -> Iterable[Row]:
         gallery = self._enrol(job.enrolled(self.view))
         tracks = (track for track in probes.tracks if track.facts["present"].any())
         questions = (part for track in tracks for part in self._questions(track))
-        rows = []
+        rows, whole_tracks = [], {}
         while batch := list(islice(questions, _BATCH_SIZE)):
             rows += _answer(gallery, batch, score_digits(probes))
-        return rows
+            for track, starts, templates in batch:
+                if starts[:1] == [None]:  # a copy, so that the windows' templates are freed
+                    whole_tracks[track.scene, track.track] = templates[0].copy()
+        return gallery.ranked(rows, whole_tracks)
 
     def _enrol(self, enrolled: Windows) -> Gallery:
         walks = gallery_walks(enrolled)

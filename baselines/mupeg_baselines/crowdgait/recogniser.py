@@ -1,6 +1,6 @@
 """Names tracks by their embedding, stature and pace."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
@@ -15,6 +15,7 @@ from mupeg_baselines.baseline import (
     gallery_walks,
     score_digits,
 )
+from mupeg_baselines.classic.ranking import with_ranking
 from mupeg_baselines.classic.templates import frames_used
 from mupeg_baselines.crowdgait.embedder import STRIPS, load_pooler
 from mupeg_baselines.crowdgait.features import FEATURES, HAS_FEATURES, PATH, pair_gap
@@ -85,28 +86,30 @@ class GaitRecogniser:
     measure_weights: tuple[float, float] = (0.5, 0.5)  # of stature and pace
     exclusive: bool = True  # two tracks that share a frame are not given one subject
 
-    def __call__(self, job: Job, probes: Windows) -> list[Row]:
-        enrolled = job.enrolled(self.view)
-        gallery = self._enrol(enrolled)
+    def __call__(self, job: Job, probes: Windows) -> Iterable[Row]:
+        """The gallery's walks are ranked by the embedding alone, since the rest is by subject."""
+        names, gaits = self._enrol(job.enrolled(self.view))
+        gallery = Gallery(names, gaits)
         digits = score_digits(probes)
-        rows = []
+        rows, embeddings = [], {}
         for _, scene_tracks in groupby(probes.tracks, lambda track: track.scene):
             tracks = list(scene_tracks)
             answers = self.identify(gallery, tracks, digits)
             for track in tracks:
-                if track.track in answers:
+                if track.track in answers and (gait := gait_of(self.embedder, track)):
+                    embeddings[track.scene, track.track] = gait.embedding
                     rows += answer_rows(track, [None], [answers[track.track]])
                     for section in sections(track):
                         rows += self._window_rows(gallery, section, digits)
-        return rows
+        return with_ranking(rows, embeddings, names, [gait.embedding for gait in gaits])
 
-    def _enrol(self, enrolled: Windows) -> Gallery:
+    def _enrol(self, enrolled: Windows) -> tuple[list[str], list[Gait]]:
         names, gaits = [], []
         for walk in gallery_walks(enrolled):
             if gait := gait_of(self.embedder, walk):
                 names.append(enrolled.subject_of(walk))
                 gaits.append(gait)
-        return Gallery(names, gaits)
+        return names, gaits
 
     def identify(
         self, gallery: Gallery, tracks: Sequence[TrackView], digits: int
