@@ -2,17 +2,23 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from math import inf
+from statistics import median
+from typing import Literal, NamedTuple, TypeVar
 
 import cv2
 import numpy as np
 
-from mupeg_bench.compositing.segmented_walk import SegmentedWalk
+from mupeg_bench.compositing.joints import Joints, visible_joints
+from mupeg_bench.compositing.scenery import Scenery
+from mupeg_bench.compositing.segmented_walk import NO_PIXELS, SegmentedWalk
 from mupeg_bench.editions.scene_record import SceneMasks, SceneRecord
 from mupeg_bench.masks.patch import NOBODY, Image, Patch
 from mupeg_eval.errors import InputError
 
 Order = Literal["paste", "depth"]
+_Value = TypeVar("_Value")
+_Poses = dict[int, dict[int, Joints]]
 
 
 @dataclass(frozen=True)
@@ -35,8 +41,12 @@ class Composite:
     """A scene whose background is the first layer's own footage, or with `cut_out` its empty set.
 
     Order `paste` puts each layer in front of the earlier ones; `depth` puts lower feet in front.
+    With `scenery`, every walk needs its distances, and they decide the order anew in each frame.
+    The scene lasts `length` frames, or else until the last walk ends.
+
     `full[i][t]` and `visible[i][t]` are layer i's masks in frame t, both cut to the full mask's
-    box, so `full[i][t].box` is the true track.
+    box, so `full[i][t].box` is the true track. `front_to_back` is the order of the layers, which
+    with scenery is that of their median distances.
     """
 
     def __init__(
@@ -45,45 +55,74 @@ class Composite:
         order: Order = "depth",
         obstacles: Sequence[Obstacle] = (),
         cut_out: bool = False,
+        *,
+        scenery: Scenery | None = None,
+        length: int | None = None,
     ) -> None:
         self._walks = []
         for index, layer in enumerate(layers):
-            walk = layer.footage.cut_out() if index or cut_out else layer.footage
+            pasted = (index or cut_out) and scenery is None
+            walk = layer.footage.cut_out() if pasted else layer.footage
             self._walks.append(walk.mirrored() if layer.mirror else walk)
         if len({(walk.size, walk.fps) for walk in self._walks}) > 1:
             raise InputError("The walks of one scene must share a frame size and a frame rate.")
         self._starts = [layer.start for layer in layers]
         self._obstacles = obstacles
         self._cut_out = cut_out
+        self._scenery = scenery
         self.size = self._walks[0].size
         self.fps = self._walks[0].fps
-        self.length = max(layer.start + len(layer.footage) for layer in layers)
-        self.front_to_back = list(reversed(range(len(layers))))
-        if order == "depth" and len(layers) > 1:
-            self.front_to_back.sort(key=lambda index: -self._walks[index].feet)
-        self.full = [
-            [NOBODY] * start + [*walk.masks] + [NOBODY] * (self.length - start - len(walk))
-            for walk, start in zip(self._walks, self._starts, strict=True)
-        ]
-        self.visible = [self._visible_masks(index) for index in range(len(layers))]
+        end = max(layer.start + len(layer.footage) for layer in layers)
+        self.length = end if length is None else length
+        if min(self._starts) < 0 or end > self.length:
+            raise InputError(f"A walk lies outside the scene's frames, 0 to {self.length - 1}.")
+        self.full = [self._padded(i, walk.masks, NOBODY) for i, walk in enumerate(self._walks)]
 
-    def _visible_masks(self, index: int) -> list[Patch]:
-        nearer = [self.full[i] for i in self.front_to_back[: self.front_to_back.index(index)]]
-        fixed = [obstacle.mask for obstacle in self._obstacles]
-        return [
-            _unoccluded(mask, [*fixed, *(masks[frame] for masks in nearer)])
-            for frame, mask in enumerate(self.full[index])
-        ]
+        self.front_to_back = list(reversed(range(len(layers))))
+        self._distances = [] if scenery is None else self._distances_by_frame()
+        if scenery is not None:
+            self.front_to_back.sort(key=lambda index: median(self._walks[index].distances or ()))
+        elif order == "depth" and len(layers) > 1:
+            self.front_to_back.sort(key=lambda index: -self._walks[index].feet)
+        by_frame = [self._visible_masks(frame) for frame in range(self.length)]
+        self.visible = [[masks[index] for masks in by_frame] for index in range(len(layers))]
+
+    def _padded(self, index: int, values: Sequence[_Value], absent: _Value) -> list[_Value]:
+        """One of a layer's values for each of the scene's frames."""
+        start = self._starts[index]
+        return [absent] * start + [*values] + [absent] * (self.length - start - len(values))
+
+    def _distances_by_frame(self) -> list[tuple[float, ...]]:
+        by_layer = []
+        for index, walk in enumerate(self._walks):
+            if walk.distances is None:
+                raise InputError("Every walk in a scene with scenery needs its distances.")
+            by_layer.append(self._padded(index, walk.distances, inf))
+        return list(zip(*by_layer, strict=True))
+
+    def _nearest_first(self, frame: int) -> list[int]:
+        if self._scenery is None:
+            return self.front_to_back
+        return sorted(self.front_to_back, key=self._distances[frame].__getitem__)
+
+    def _visible_masks(self, frame: int) -> dict[int, Patch]:
+        nearer = [obstacle.mask for obstacle in self._obstacles]
+        visible = {}
+        for index in self._nearest_first(frame):
+            mask, things = self.full[index][frame], NOBODY
+            if self._scenery is not None:
+                things = self._scenery.in_front(mask, self._distances[frame][index])
+            visible[index] = _unoccluded(mask, [things, *nearer])
+            nearer.append(mask)
+        return visible
 
     def frames(self) -> Iterator[Image]:
         """Yield the scene's RGB frames."""
-        # The first walk is already in its own frames, unless it was cut out or has no pixels.
-        base_pixels = None if self._cut_out else self._walks[0].pixels
-        pasted_layers = range(0 if base_pixels is None else 1, len(self._walks))
         for frame in range(self.length):
-            image = self._background(frame, base_pixels)
-            for index in pasted_layers:
-                self._paste_person(image, index, frame)
+            if self._scenery is None or self._walks[0].pixels is None:
+                image = self._pasted(frame)
+            else:
+                image = self._blended(frame, self._scenery)
             for obstacle in self._obstacles:
                 _paste(image, obstacle.mask, obstacle.pixels.data)
             yield image
@@ -97,10 +136,10 @@ class Composite:
                 for track, masks in zip(track_ids, layers, strict=True)
             }
 
-        full = by_track(self.full)
+        masks = SceneMasks(by_track(self.full), by_track(self.visible))
         boxes = {
-            track: {frame: mask.box for frame, mask in masks.items()}
-            for track, masks in full.items()
+            track: {frame: mask.box for frame, mask in by_frame.items()}
+            for track, by_frame in masks.full.items()
         }
         return SceneRecord(
             frames=self.frames(),
@@ -109,16 +148,42 @@ class Composite:
             fps=self.fps,
             tracks=boxes,
             labels=labels,
-            masks=SceneMasks(full, by_track(self.visible)),
+            masks=masks,
             front_to_back=tuple(track_ids[layer] for layer in self.front_to_back),
+            joints=self._visible_joints(track_ids, masks),
         )
 
-    def _background(self, frame: int, base_pixels: Sequence[Patch] | None) -> Image:
-        base = self._walks[0]
-        own_frame = frame - self._starts[0]
-        if base_pixels is not None and 0 <= own_frame < len(base):
-            return _laid_over(base.backdrop, base_pixels[own_frame])
-        return base.backdrop.copy()
+    def _visible_joints(self, track_ids: Sequence[int], masks: SceneMasks) -> _Poses | None:
+        poses = {}
+        for track, walk, start in zip(track_ids, self._walks, self._starts, strict=True):
+            if walk.joints is None:
+                return None
+            full, visible = masks.full[track], masks.visible[track]
+            poses[track] = visible_joints(walk.joints, start, full, visible, self.size)
+        return poses
+
+    def _own(self, index: int, patches: Sequence[Patch] | None, frame: int) -> Patch:
+        """A layer's patch in one of the scene's frames."""
+        own_frame = frame - self._starts[index]
+        return patches[own_frame] if patches and 0 <= own_frame < len(patches) else NO_PIXELS
+
+    def _blended(self, frame: int, scenery: Scenery) -> Image:
+        backdrop = self._walks[0].backdrop
+        image = backdrop.copy()
+        for index, walk in enumerate(self._walks):
+            scenery.cast_shadow(image, backdrop, self._own(index, walk.shadows, frame))
+        for index in reversed(self._nearest_first(frame)):
+            cutout = self._own(index, self._walks[index].pixels, frame)
+            scenery.blend(image, cutout, self._distances[frame][index])
+        return image
+
+    def _pasted(self, frame: int) -> Image:
+        # The first walk is already in its own frames, unless it was cut out or has no pixels.
+        base_pixels = None if self._cut_out else self._walks[0].pixels
+        image = _laid_over(self._walks[0].backdrop, self._own(0, base_pixels, frame))
+        for index in range(0 if base_pixels is None else 1, len(self._walks)):
+            self._paste_person(image, index, frame)
+        return image
 
     def _paste_person(self, image: Image, index: int, frame: int) -> None:
         mask = self.visible[index][frame]

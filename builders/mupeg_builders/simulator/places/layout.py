@@ -64,7 +64,7 @@ def lay_out(draws: Draws, furnished: FurnishedSet, framing: Framing) -> Layout:
     solids += _wall(draws, furnished, Spot(right, away, side.turn), -from_corner)
 
     obstacles = []
-    for point in _obstacle_points(draws, framing):
+    for point in _obstacle_points(draws, framing._replace(floor=floor)):
         thing, spot = draws.choice(furnished.standing)(draws), Spot(*point, back.turn)
         solids += spot.put(thing)
         obstacles.append(_obstacle(thing, spot))
@@ -103,13 +103,14 @@ def _building(draws: Draws, furnished: FurnishedSet, spot: Spot) -> list[Solid]:
         for storey in range(1, storeys if furnished.outdoors else 0):
             solids += bay.put(part.raised(storey * STOREY_HEIGHT) for part in window(draws))
         if bernoulli(draws, LINING_PROBABILITY):
-            solids += bay.moved(0, 0.6 * verge).put(draws.choice(furnished.lining)(draws))
+            between_bays = bay.moved(BAY_WIDTH / 2, 0.6 * verge)
+            solids += between_bays.put(draws.choice(furnished.lining)(draws))
     return solids
 
 
 def _obstacle_points(draws: Draws, framing: Framing) -> list[tuple[float, float]]:
     """Apart from one another, and off the line from the camera to its aim."""
-    camera, aim, _ = framing
+    camera, aim, floor = framing
     count = draws.choice(OBSTACLE_COUNTS)
     points: list[tuple[float, float]] = []
     for _ in range(OBSTACLE_ATTEMPTS):
@@ -118,7 +119,8 @@ def _obstacle_points(draws: Draws, framing: Framing) -> list[tuple[float, float]
         sideways = draws.choice((-1, 1)) * draws.uniform(*OBSTACLE_SIDEWAYS)
         point = (sideways * camera.half_width_at(away, 0), away)
         from_aim, *from_others = norm(np.array([(0, aim), *points]) - point)
-        if from_aim > CLEAR_OF_AIM and all(gap > BETWEEN_OBSTACLES for gap in from_others):
+        apart = from_aim > CLEAR_OF_AIM and all(gap > BETWEEN_OBSTACLES for gap in from_others)
+        if apart and floor.walkable.contains(np.array(point)):
             points.append(point)
         if len(points) == count:
             break

@@ -25,7 +25,7 @@ SUNNY_PROBABILITY = 0.75  # outdoors
 
 # Ranges of uniform draws.
 BLUR = (0.45, 1.0)  # the deviation in pixels, at the full size
-EXPOSURE = (0.72, 1.2)
+EXPOSURE = (0.85, 1.25)
 WARMTH = (-0.07, 0.07)  # red gains what blue loses
 LAMP_BEARING = (-115, 115)  # degrees from straight behind the camera
 
@@ -40,7 +40,7 @@ class Weather(NamedTuple):
     sky: tuple[int, int, int]
 
 
-SUNNY = Weather("sunny", (35, 65), (0.45, 0.6), 0.002, (150, 186, 228))
+SUNNY = Weather("sunny", (35, 65), (0.4, 0.55), 0.002, (150, 186, 228))
 OVERCAST = Weather("overcast", (65, 80), (0.2, 0.3), 0.009, (212, 216, 222))
 INDOORS = Weather("indoors", (58, 78), (0.25, 0.4), 0.006, (200, 198, 192))
 

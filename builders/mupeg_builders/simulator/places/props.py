@@ -6,6 +6,7 @@ from mupeg_builders.draws import Draws
 from mupeg_builders.simulator.places.solids import Solid, ball, box, post
 from mupeg_builders.simulator.places.surfaces import (
     BARK,
+    CARDBOARD,
     CONCRETE,
     FOLIAGE,
     GLASS,
@@ -133,9 +134,7 @@ def crates(draws: Draws) -> list[Solid]:
     solids, top = [box(WOOD, (0.9, 0.13, 0.8))], 0.13
     for width in (0.8, 0.66, 0.5)[: 1 + draws.below(3)]:
         height, base = draws.uniform(0.3, 0.45), (draws.uniform(-0.05, 0.05), top, 0)
-        solids.append(
-            box(WOOD._replace(colour=(182, 150, 106)), (width, height, width - 0.1), base)
-        )
+        solids.append(box(CARDBOARD, (width, height, width - 0.1), base))
         solids.append(box(WHITE, (0.07, height + 0.005, width - 0.09), base))
         top += height
     return solids

@@ -12,18 +12,24 @@ from mupeg_builders.simulator.common.exact import Floats, Ints, ordered_sum
 from mupeg_builders.simulator.common.mesh import Mesh, face_normals, skin, vertex_normals
 from mupeg_builders.simulator.common.skeleton import SIDEWAYS, UP
 from mupeg_builders.simulator.rendering.raster import (
+    MAJORITY,
     NO_TRIANGLE,
     SAMPLES,
     SAMPLES_PER_PIXEL,
     UNITS_PER_SAMPLE,
     Faces,
+    Projection,
     Raster,
+    coarse_raster_of,
     corners,
 )
 from mupeg_builders.simulator.rendering.textures import TEXELS_PER_METRE, TEXTURE_SIZE
+from mupeg_builders.simulator.rendering.window import Window
 
 TEXTURE_SHEAR = 0.5  # so that the front and the back of the body are not streaked from the side
 TEXTURE_ORIGIN = 4  # metres: it keeps texture coordinates positive
+# Rows and columns from a pixel, nearest first.
+NEIGHBOURS = ((0, 0), (0, -1), (0, 1), (-1, 0), (1, 0), (-1, -1), (-1, 1), (1, -1), (1, 1))
 
 # All that a sample needs to know of its triangle, side by side in memory.
 FACET = np.dtype(
@@ -49,16 +55,12 @@ class Painter:
         textures: One for each material.
         texture_points: Where each corner of each triangle lies on its texture, in metres.
         gains: The camera's, for each column of the frame and each colour.
-        opaque_from: How many of a pixel's samples keep the set from showing in it.
     """
 
-    def __init__(
-        self, mesh: Mesh, textures: Floats, texture_points: Floats, gains: Floats, opaque_from: int
-    ) -> None:
+    def __init__(self, mesh: Mesh, textures: Floats, texture_points: Floats, gains: Floats) -> None:
         self._mesh = mesh
         self._texels = textures.ravel()
         self._gains = gains
-        self._opaque_from = opaque_from
         self._normals = vertex_normals(mesh.vertices, mesh.triangles)
         self._facets = _textured_facets(mesh, texture_points)
 
@@ -72,7 +74,15 @@ class Painter:
         _place_facets(self._facets, raster.screen, raster.origin, self._mesh.triangles, light)
         sums = _sum_samples(raster.faces, coverage, self._facets, self._texels)
         gains = self._gains[raster.window.left : raster.window.right]
-        _resolve(sums, coverage, gains, self._opaque_from, pixels)
+        _resolve(sums, coverage, gains, pixels)
+
+    def cut_out(self, person: Projection, window: Window, coverage: Image, light: Floats) -> Image:
+        """The window's colours times their opacity, and the opacity, from one sample a pixel."""
+        raster = coarse_raster_of(person, self._mesh.triangles, window)
+        _place_facets(self._facets, raster.screen, raster.origin, self._mesh.triangles, light)
+        corner = (window.top % SAMPLES, window.left % SAMPLES)
+        gains = self._gains[window.left : window.right]
+        return _sample_once(raster.faces, corner, coverage, self._facets, self._texels, gains)
 
 
 def mapped_from_the_side(mesh: Mesh) -> Floats:
@@ -166,15 +176,56 @@ def _look_up(facet: Any, sample_row: int, sample_column: int) -> tuple[float, in
 
 
 @jit(error_model="numpy")
-def _resolve(sums: Floats, coverage: Image, gains: Floats, opaque_from: int, pixels: Image) -> None:
+def _resolve(sums: Floats, coverage: Image, gains: Floats, pixels: Image) -> None:
     for row in range(coverage.shape[0]):
         for column in range(coverage.shape[1]):
             covered = np.int64(coverage[row, column])
             if not covered:
                 continue
-            averaged = covered if covered >= opaque_from else SAMPLES_PER_PIXEL
+            averaged = covered if covered >= MAJORITY else SAMPLES_PER_PIXEL
             for channel in range(3):
                 background = (averaged - covered) * pixels[row, column, channel]
                 person = sums[row, column, channel] * gains[column, channel]
                 value = (person + background) / averaged
                 pixels[row, column, channel] = int(min(max(value, 0.0) + 0.5, 255.0))
+
+
+@jit(error_model="numpy")
+def _sample_once(
+    faces: Faces,
+    corner: tuple[int, int],
+    coverage: Image,
+    facets: Facets,
+    texels: Floats,
+    gains: Floats,
+) -> Image:
+    """`faces` is a coarse raster, and `corner` is the row and column at which the window begins.
+
+    A pixel at the edge, whose middle sees no triangle, takes the colour of a neighbour.
+    """
+    cutout = np.zeros((*coverage.shape, 4), np.uint8)
+    light, texel = 0.0, 0
+    for row in range(coverage.shape[0]):
+        for column in range(coverage.shape[1]):
+            if not coverage[row, column]:
+                continue
+            for down, across in NEIGHBOURS:
+                sample_row, sample_column = corner[0] + row + down, corner[1] + column + across
+                face = _face_at(faces, sample_row, sample_column)
+                if face != NO_TRIANGLE:
+                    light, texel = _look_up(facets[uint64(face)], sample_row, sample_column)
+                    break
+            opacity = coverage[row, column] * (1 / SAMPLES_PER_PIXEL)
+            for channel in range(3):
+                value = light * texels[uint64(texel + channel)] * gains[column, channel]
+                cutout[row, column, channel] = int(opacity * min(max(value, 0.0), 255.0) + 0.5)
+            cutout[row, column, 3] = int(opacity * 255 + 0.5)
+    return cutout
+
+
+@jit(inline="always")
+def _face_at(faces: Faces, row: int, column: int) -> int:
+    if not (0 <= row < SAMPLES * faces.shape[0] and 0 <= column < SAMPLES * faces.shape[1]):
+        return NO_TRIANGLE
+    sample = SAMPLES * (column % SAMPLES) + row % SAMPLES
+    return int(faces[uint64(row // SAMPLES), uint64(column // SAMPLES), uint64(sample)])

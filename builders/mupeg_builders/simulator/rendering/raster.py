@@ -53,7 +53,7 @@ class Raster(NamedTuple):
     @property
     def origin(self) -> tuple[int, int]:
         """The x and y of the top left sample, in units."""
-        return _first_sample(self.window)
+        return first_sample(self.window)
 
     def coverage(self) -> Image:
         """How many of each pixel's samples see a triangle."""
@@ -69,11 +69,20 @@ def project(camera: Camera, points: Floats) -> Projection:
 def raster_of(screen: Ints, depths: Floats, triangles: Ints, window: Window) -> Raster:
     """Rasterise a mesh in a window that is not empty."""
     shape = (*window.shape, SAMPLES_PER_PIXEL)
-    nearest, faces = _rasterise(screen, depths, triangles, window.shape, _first_sample(window))
+    nearest, faces = _rasterise(screen, depths, triangles, window.shape, first_sample(window))
     return Raster(window, screen, nearest[:-BLOCK].reshape(shape), faces[:-BLOCK].reshape(shape))
 
 
-def _first_sample(window: Window) -> tuple[int, int]:
+def coarse_raster_of(projection: Projection, triangles: Ints, window: Window) -> Raster:
+    """A raster whose samples are the pixels of the frame, and which holds those of `window`."""
+    left, top, right, bottom = window
+    coarse = Window(left // SAMPLES, top // SAMPLES, -(-right // SAMPLES), -(-bottom // SAMPLES))
+    screen = (projection.screen + SAMPLES // 2) // SAMPLES
+    return raster_of(screen, projection.depths, triangles, coarse)
+
+
+def first_sample(window: Window) -> tuple[int, int]:
+    """The x and y of the window's top left sample, in units."""
     inset = UNITS_PER_SAMPLE // 2
     return window.left * UNITS_PER_PIXEL + inset, window.top * UNITS_PER_PIXEL + inset
 

@@ -13,13 +13,13 @@ from mupeg_builders.simulator.common.mesh import Mesh
 from mupeg_builders.simulator.common.skeleton import UP
 from mupeg_builders.simulator.rendering.painter import Painter, mapped_from_the_side
 from mupeg_builders.simulator.rendering.raster import (
-    MAJORITY,
     SAMPLES_PER_PIXEL,
     Projection,
     majority_mask,
     project,
     raster_of,
 )
+from mupeg_builders.simulator.rendering.shadows import on_the_floor
 from mupeg_builders.simulator.rendering.window import Window
 from mupeg_builders.simulator.world.camera import Camera
 from mupeg_builders.simulator.world.lighting import Lighting
@@ -45,13 +45,13 @@ class Renderer:
         self._shadow_blur = SHADOW_BLUR * camera.size[0]
         self._blur_margin = int(3 * self._shadow_blur) + 1
         gains = lighting.gains(camera.size[0])
-        self._painter = Painter(mesh, textures, mapped_from_the_side(mesh), gains, MAJORITY)
+        self._painter = Painter(mesh, textures, mapped_from_the_side(mesh), gains)
 
     def render(self, rotations: Floats, translations: Floats) -> tuple[Patch, Patch]:
         """The pixels and the mask of the mesh, with its bones placed thus in the world."""
         points = self._mesh.posed(rotations, translations)
         person = project(self._camera, points)
-        shadow = project(self._camera, _on_the_floor(points, self._lighting.towards_lamp))
+        shadow = project(self._camera, on_the_floor(points, self._lighting.towards_lamp))
         window = person.bounds.joined(shadow.bounds).grown(self._blur_margin)
         window = window.clipped(self._camera.size)
         if window.empty:
@@ -81,16 +81,6 @@ class Renderer:
         light = self._lighting.shade(self._painter.normals(rotations))
         self._painter.paint(window.part_of(pixels), raster, coverage, light)
         return majority_mask(coverage, window)
-
-
-@jit(error_model="numpy")
-def _on_the_floor(points: Floats, towards_lamp: Floats) -> Floats:
-    slant = towards_lamp / towards_lamp[UP]
-    shadow = np.empty_like(points)
-    for index in range(len(points)):
-        for axis in range(3):
-            shadow[index, axis] = points[index, axis] - points[index, UP] * slant[axis]
-    return shadow
 
 
 @jit(error_model="numpy")

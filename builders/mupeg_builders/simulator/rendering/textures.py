@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+import cv2
 import numpy as np
 
 from mupeg_builders.draws import Draws
@@ -72,6 +73,7 @@ CREASE_FLOOR = 50  # grey levels, so that creases show on black
 HAIR_STRAND_CELLS = (32, 8)  # across and down
 HAIR_STRAND_CONTRAST = 0.2
 EYE_BRIGHTNESS = 0.4  # against the skin
+ALIASING_BLUR = 0.35  # a deviation, in pixels
 
 
 def draw_textures(draws: Draws) -> Floats:
@@ -85,6 +87,17 @@ def draw_textures(draws: Draws) -> Floats:
     for material, odds in CLOTHS.items():
         textures[material] = _draw_cloth(draws, odds)
     return textures
+
+
+def softened(textures: Floats, pixel: float) -> Floats:
+    """Without the detail that would flicker in pixels this many metres wide."""
+    deviation = ALIASING_BLUR * pixel * TEXELS_PER_METRE
+    margin = min(int(3 * deviation) + 1, TEXTURE_SIZE)
+    padding = ((0, 0), (margin, margin), (margin, margin), (0, 0))
+    wrapped = np.pad(textures.astype(np.float32), padding, mode="wrap")
+    in_one_column = wrapped.reshape(-1, *wrapped.shape[2:])
+    blurred = cv2.GaussianBlur(in_one_column, (2 * margin + 1,) * 2, deviation)
+    return blurred.reshape(wrapped.shape)[:, margin:-margin, margin:-margin].astype(np.float64)
 
 
 def _along_palette(palette: Floats, share: float) -> Floats:

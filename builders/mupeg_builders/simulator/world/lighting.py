@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from mupeg_builders.draws import Draws
-from mupeg_builders.simulator.common.exact import Floats, normalise, weighted_sum
+from mupeg_builders.simulator.common.exact import Floats, normalise
 
 # Ranges of uniform draws. The lamp's are in metres for each metre of its height.
 LAMP_TO_THE_RIGHT = (-0.55, 0.55)
@@ -35,10 +35,11 @@ class Lighting:
         from_middle = (2 * np.arange(width) + 1) / width - 1
         return np.asarray((1 + self.gradient * from_middle[:, None]) * self.tint)
 
-    def shade(self, normals: Floats) -> Floats:
-        """The brightness of a matt surface that faces each of these ways."""
-        _, up, towards_camera = normals.T
-        lamp = np.maximum(weighted_sum(self.towards_lamp, normals.T), 0)
+    def shade(self, normals: Floats, sunlit: Floats | float = 1.0) -> Floats:
+        """The brightness of a matt surface that faces each way, and gets this share of the lamp."""
+        right, up, towards_camera = normals.T
+        x, y, z = self.towards_lamp.tolist()
+        lamp = np.maximum(x * right + y * up + z * towards_camera, 0) * sunlit
         ambient = AMBIENT + CEILING_LIGHT * up + FILL_LIGHT * towards_camera
         direct = self.direct_share
         return np.asarray((1 - direct) * ambient + LAMP_STRENGTH * direct * lamp)
