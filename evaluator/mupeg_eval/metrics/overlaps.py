@@ -37,11 +37,6 @@ class Overlaps:
         return self.own.track[self.own_row]
 
 
-def pairs_in_frames(first: Tracks, second: Tracks) -> Iterator[tuple[Ints, Ints]]:
-    """All pairs of rows that share a scene and frame, a batch at a time."""
-    return _batches(*spans(second.frame_key, first.frame_key), limits.BOX_PAIRS)
-
-
 def _batches(begin: Ints, count: Ints, limit: int) -> Iterator[tuple[Ints, Ints]]:
     """Pairs each row with `count` others, from its `begin` on."""
     pairs_before = np.concatenate([[0], np.cumsum(count)])
@@ -59,7 +54,7 @@ def _batches(begin: Ints, count: Ints, limit: int) -> Iterator[tuple[Ints, Ints]
         yield first_row, begin[first_row] + pair - pairs_before[first_row]
 
 
-def _pairs_that_may_touch(true: Tracks, own: Tracks) -> Iterator[tuple[Ints, Ints]]:
+def pairs_that_may_touch(true: Tracks, own: Tracks) -> Iterator[tuple[Ints, Ints]]:
     """In a crowd, sweeps each frame from left to right, to pass over boxes that are far apart."""
     begin, count = spans(own.frame_key, true.frame_key)
     if count.sum() <= _CROWDED * len(true):
@@ -90,7 +85,7 @@ def _edge_keys(tracks: Tracks, frame_keys: Ints) -> tuple[Ints, Ints]:
 def find_overlaps(true: Tracks, own: Tracks) -> Overlaps:
     """The IoU of every true and submitted box that intersect."""
     batches = []
-    for true_row, own_row in _pairs_that_may_touch(true, own):
+    for true_row, own_row in pairs_that_may_touch(true, own):
         overlap = iou(true.box.take(true_row, axis=0), own.box.take(own_row, axis=0))
         touch = overlap > 0
         batches.append((true_row[touch], own_row[touch], overlap[touch]))

@@ -6,7 +6,7 @@ import numpy as np
 
 from mupeg_eval.arrays import Flags, Floats, Ints, find, locate, pack, sum_by, unpack
 from mupeg_eval.metrics.assignment import match
-from mupeg_eval.metrics.overlaps import Overlaps, pairs_in_frames
+from mupeg_eval.metrics.overlaps import Overlaps, pairs_that_may_touch
 from mupeg_eval.submissions.predictions import Predictions
 from mupeg_eval.tracks import WINDOW_FRAMES, WINDOW_STEP, Tracks, intersection_and_areas, share
 
@@ -99,7 +99,7 @@ def _mean_ious(
 def box_overlaps(true: Tracks) -> Floats:
     """For each box, its largest intersection with another person's, over the smaller area."""
     largest = np.zeros(len(true))
-    for row, other in pairs_in_frames(true, true):
+    for row, other in pairs_that_may_touch(true, true):
         row, other = row[row != other], other[row != other]
         intersection, area, other_area = intersection_and_areas(true.box[row], true.box[other])
         np.maximum.at(largest, row, share(intersection, np.minimum(area, other_area)))
