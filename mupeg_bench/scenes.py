@@ -8,7 +8,7 @@ from typing import Any, overload
 import numpy as np
 from numpy.typing import NDArray
 
-from mupeg_bench.editions.edition import BuiltEdition, EditionName, check_is_tier
+from mupeg_bench.editions.edition import BuiltEdition, EditionName, check_is_tier, default_split
 from mupeg_bench.editions.poses import dense_poses
 from mupeg_bench.editions.scene_record import dense_boxes
 from mupeg_bench.editions.shard import SceneHeader, StoredScene, no_joints
@@ -295,7 +295,7 @@ class Scenes(Sequence[dict[str, Any]]):
 
 
 def load(
-    edition: EditionName, split: str = "pair", inputs: str = "video", labels: bool = False
+    edition: EditionName, split: str | None = None, inputs: str = "video", labels: bool = False
 ) -> Scenes:
     """Open one split of an edition as a dataset of scenes.
 
@@ -303,7 +303,8 @@ def load(
 
     Args:
         edition: An edition's name, such as `open-mini`, or the folder of a built one.
-        split: Its split, such as `gallery`, `train` or `pair`.
+        split: Its split, such as `gallery`, `train` or `pair`. The default is `street` in an
+            edition of real scenes, and otherwise `pair`.
         inputs: The tier, which is what a method may see: `video` alone, or with it the visible
             `masks`, the true `boxes` or the true `pose`.
         labels: Whether probes come with their `subjects`. Gallery and training scenes always do.
@@ -324,4 +325,5 @@ def load(
         (120, 160, 3)
     """
     check_is_tier(inputs)
+    split = split or default_split(edition)
     return Scenes(obtain(edition, [split]), split, inputs, labels)

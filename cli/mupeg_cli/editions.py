@@ -88,7 +88,7 @@ def show(
         str | None, Argument(help="A scene's id, or its position in the split.")
     ] = None,
     split: Annotated[
-        str | None, Option(help="[default: the scene's or the submission's, or pair]")
+        str | None, Option(help="[default: the scene's or the submission's, or street, or pair]")
     ] = None,
     submission: Annotated[
         Path | None, Option(help="Mark its answers on the page, and put its failures first.")
@@ -121,7 +121,7 @@ def export(
     to: Annotated[str, Option(help=f"{', '.join(_OTHER_FORMATS)} or {_LAST_FORMAT}.")],
     out: Annotated[Path, Option(help="A new or empty folder.")],
     split: Annotated[
-        list[str] | None, Option(help="Repeat it, or give `all`.  [default: pair]")
+        list[str] | None, Option(help="Repeat it, or give `all`.  [default: street, or else pair]")
     ] = None,
     inputs: Annotated[
         str | None,
@@ -139,6 +139,6 @@ def export(
     """Write a split in the form that another tool reads."""
     from mupeg_bench.exports.exporting import export
 
-    summary = export(edition, split or ["pair"], to, out, inputs, labels, workers, force)
+    summary = export(edition, split or [], to, out, inputs, labels, workers, force)
     echo(summary, err=True)
     print(out)

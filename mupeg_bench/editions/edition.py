@@ -52,6 +52,10 @@ class BuiltEdition(Edition):
             ]
         return scenes
 
+    def has_masks(self, split: str) -> bool:
+        """False for real scenes that were built without them, or if a contest withholds them."""
+        return all(scene.has_masks() for scene in self.scenes(split)[:1])
+
     def check_tier(self, split: str, inputs: str) -> None:
         """Refuse a tier at which this copy cannot serve the split."""
         check_is_tier(inputs)
@@ -61,7 +65,7 @@ class BuiltEdition(Edition):
                 f"This copy of {self.name} is for a contest at tier {held}, so its split {split} "
                 f"has no true {inputs}. Use a method of that tier, or follow a tracker's tracks."
             )
-        if inputs == "masks" and not all(scene.has_masks() for scene in self.scenes(split)[:1]):
+        if inputs == "masks" and not self.has_masks(split):
             raise no_masks(f"Split {split} of {self.name}")
         if inputs == "pose" and not all(scene.has_joints() for scene in self.scenes(split)[:1]):
             raise no_joints(f"Split {split} of {self.name}")

@@ -253,7 +253,10 @@ def scene_shapes(scenes: Iterable[StoredScene]) -> list[tuple[str, int, int, int
 
 def no_masks(what: str) -> InputError:
     """The error for masks that are asked of a scene or split that has none."""
-    return InputError(f"{what} was annotated without masks. Use it at tier video or boxes.")
+    return InputError(
+        f"{what} was annotated without masks. Use it at tier video or boxes, or build it again "
+        "with --segmenter sam2 for model-labelled ones."
+    )
 
 
 def no_joints(what: str) -> InputError:

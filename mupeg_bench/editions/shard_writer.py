@@ -30,18 +30,22 @@ def write_scene(
     """Write a shard of one scene. What the record lacks is left out of the shard."""
     if reserved := sorted(record.labels.keys() & HEADER_ATTRIBUTES):
         raise InputError(f"A scene's label cannot be called {reserved[0]!r}. Choose another name.")
-    with spooled_file(path.parent) as video, create_shard(path) as shard:
+    with spooled_file(path.parent) as video:
         mp4.write(video, _checked_frames(record), record.fps, codec)
-        group = shard.create_group(scene_id)
-        group.attrs.update(_attributes(record))
-        write_video(group, video)
-        group["tracks"] = record.rows()
-        if record.masks is not None:
-            _write_masks(group, record, record.masks)
-        elif record.visibility is not None:
-            group["visible"] = np.array(record.in_row_order(record.visibility), np.float64)
-        if record.joints is not None:
-            group["joints"] = np.array(record.in_row_order(record.joints), np.float32)
+        with create_shard(path) as shard:
+            _write_group(shard.create_group(scene_id), record, video)
+
+
+def _write_group(group: Any, record: SceneRecord, video: IO[bytes]) -> None:
+    group.attrs.update(_attributes(record))
+    write_video(group, video)
+    group["tracks"] = record.rows()
+    if record.masks is not None:
+        _write_masks(group, record, record.masks)
+    elif record.visibility is not None:
+        group["visible"] = np.array(record.in_row_order(record.visibility), np.float64)
+    if record.joints is not None:
+        group["joints"] = np.array(record.in_row_order(record.joints), np.float32)
 
 
 def add_visible_masks(path: Path, scene_id: str, packed: IO[bytes]) -> None:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from mupeg_bench.editions.edition import EditionName
+from mupeg_bench.editions.edition import EditionName, default_split
 from mupeg_bench.exports.format import Request
 from mupeg_bench.exports.registry import find_format
 from mupeg_bench.hub.fetching import obtain
@@ -22,7 +22,7 @@ def export(
     workers: int | None = None,
     force: bool = False,
 ) -> str:
-    """Fill `out`, and return a line on what it holds."""
+    """Fill `out`, and return a line on what it holds. With no `splits`, the default is meant."""
     export_format = find_format(to)
     inputs = inputs or export_format.tiers[0]
     if inputs not in export_format.tiers:
@@ -40,4 +40,4 @@ def export(
 def _chosen_splits(edition: EditionName, splits: Sequence[str]) -> list[str]:
     if "all" in splits:
         return sorted(obtain(edition, ["all"]).manifest.splits)
-    return sorted(set(splits))
+    return sorted(set(splits)) or [default_split(edition)]

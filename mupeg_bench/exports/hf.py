@@ -11,7 +11,7 @@ from mupeg_bench.cache.steps import Step, entry_folder
 from mupeg_bench.editions.edition import EditionName
 from mupeg_bench.exports.format import Format, Request, summary
 from mupeg_bench.exports.hf_metadata import hub_split, write_card, write_croissant
-from mupeg_bench.exports.hf_rows import SCENES_PER_BATCH, batches, features, rows, unread_rows
+from mupeg_bench.exports.hf_rows import batches, features, rows, scenes_per_batch, unread_rows
 from mupeg_bench.extras import require
 from mupeg_bench.hub.card import write_git_attributes
 from mupeg_bench.scenes import Scenes, load
@@ -24,7 +24,7 @@ _BATCHES_PER_FILE = 32
 
 def to_hf(
     edition: EditionName,
-    split: str = "pair",
+    split: str | None = None,
     inputs: str = "video",
     labels: bool = False,
     *,
@@ -38,7 +38,7 @@ def to_hf(
 
     Args:
         edition: An edition's name, such as `open-mini`, or the folder of a built one.
-        split: Its split. The dataset's own split name has underscores for hyphens.
+        split: As for `load`. The dataset's own split name has underscores for hyphens.
         inputs: The tier: `video`, `masks`, `boxes` or `pose`.
         labels: Whether probes come with their `subjects`. Gallery and training scenes always do.
         streaming: Whether to read rows from the shards as they are asked for, instead of writing
@@ -60,7 +60,7 @@ def to_hf(
     from datasets import Dataset, IterableDataset, NamedSplit
 
     scenes = load(edition, split, inputs, labels)
-    name = NamedSplit(hub_split(split))
+    name = NamedSplit(hub_split(scenes.split))
     if streaming:
         # A list is what Datasets deals out among a DataLoader's workers.
         shards = {"unread": unread_rows(scenes)}
@@ -69,7 +69,7 @@ def to_hf(
     step = Step("hf", inputs, batches, settings=scenes.subjects)
     table = entry_folder(step, scenes) / "rows.arrow"
     if not table.exists():
-        with claim_entry(table.parent, f"hf {inputs}", scenes.edition.name, split):
+        with claim_entry(table.parent, f"hf {inputs}", scenes.edition.name, scenes.split):
             if not table.exists():  # another process may have been first
                 with open_workers(workers) as pool:
                     _write_arrow(scenes, table, pool)
@@ -106,7 +106,7 @@ def _write(request: Request, out: Path) -> str:
 def _write_parquet(scenes: Scenes, schema: Any, folder: Path, workers: Workers) -> None:
     from pyarrow.parquet import ParquetWriter
 
-    files = math.ceil(len(scenes) / (SCENES_PER_BATCH * _BATCHES_PER_FILE))
+    files = math.ceil(len(scenes) / (scenes_per_batch(scenes) * _BATCHES_PER_FILE))
     remaining = batches(scenes, schema, workers)
     for number in range(files):
         # Datasets finds splits by this pattern, so exports can be copied into one repository.

@@ -7,8 +7,10 @@ from typing import Any
 import cv2
 import numpy as np
 
+from mupeg_bench.editions.packed_masks import masks_by_frame
 from mupeg_bench.scenes import Scene, Scenes
 from mupeg_bench.workers import Workers
+from mupeg_eval.errors import InputError
 
 # What each column holds, for the card and the Croissant metadata.
 COLUMNS = {
@@ -22,7 +24,8 @@ COLUMNS = {
     "pose": "k by T by 17 COCO joints: x, y and 1. Zeros for a joint that is hidden or absent.",
     "subjects": "Who the people are, in order of track.",
 }
-SCENES_PER_BATCH = 8
+_SCENES_PER_BATCH = 8
+_MAX_CELL_BYTES = 2**31 - 2**20  # Arrow and Parquet count a value's bytes in 32 bits
 _FAST_PNG = [cv2.IMWRITE_PNG_STRATEGY, cv2.IMWRITE_PNG_STRATEGY_RLE]
 
 
@@ -58,6 +61,12 @@ def features(*splits: Scenes) -> Any:
 
 def unread_rows(scenes: Scenes) -> list[UnreadRow]:
     """One for each scene."""
+    for shard in scenes.edition.split(scenes.split).shards:
+        if shard.size > _MAX_CELL_BYTES:  # so large a shard has one scene
+            raise InputError(
+                f"Scene {shard.scenes[0]} is past the limit of 2 GB for a row of a Hugging Face "
+                "dataset. Cut its sequence into parts, or export it to mp4."
+            )
     labels = scenes.subjects
     return [
         UnreadRow(scenes.scene(index), None if labels is None else list(labels[scene].values()))
@@ -70,15 +79,18 @@ def rows(unread: Sequence[UnreadRow]) -> Iterator[dict[str, Any]]:
     return map(_row, unread)
 
 
+def scenes_per_batch(scenes: Scenes) -> int:
+    """A row holds its whole video, and a real scene's may be long."""
+    return 1 if scenes.edition.split(scenes.split).real_scenes else _SCENES_PER_BATCH
+
+
 def batches(scenes: Scenes, schema: Any, workers: Workers) -> Iterator[Any]:
     """Yield a split as Arrow record batches."""
     import pyarrow as pa
 
     unread = unread_rows(scenes)
-    tasks = [
-        unread[first : first + SCENES_PER_BATCH]
-        for first in range(0, len(unread), SCENES_PER_BATCH)
-    ]
+    size = scenes_per_batch(scenes)
+    tasks = [unread[first : first + size] for first in range(0, len(unread), size)]
     # Only masks are work enough to repay sending the videos between processes.
     pool = workers if scenes.inputs == "masks" else Workers()
     for batch in pool.map(_batch, tasks, f"rows of {scenes.split}"):
@@ -95,21 +107,17 @@ def _row(unread: UnreadRow) -> dict[str, Any]:
     row = {**scene.heading(), "video": video}
     row |= {name: values.tolist() for name, values in scene.annotations().items()}
     if scene.inputs == "masks":
-        row["masks"] = _label_images(scene)
+        row["masks"] = list(_label_images(scene, max(row["tracks"], default=0)))
     if unread.subjects is not None:
         row["subjects"] = unread.subjects
     return row
 
 
-def _label_images(scene: Scene) -> list[dict[str, bytes | None]]:
+def _label_images(scene: Scene, last_track: int) -> Iterator[dict[str, bytes | None]]:
     """Visible masks never share a pixel, so one image holds all of a frame's."""
-    masks = scene.masks()
-    images: list[dict[str, bytes | None]] = []
-    for frame in range(scene.shape[0]):
-        labels = np.zeros(scene.shape[1:], np.uint8)
-        for track, by_frame in masks.items():
-            if mask := by_frame.get(frame):
-                labels[mask.region][mask.data] = track
+    for masks in masks_by_frame(scene.masks, scene.shape[0]):
+        labels = np.zeros(scene.shape[1:], np.min_scalar_type(last_track))
+        for track, mask in masks.items():
+            labels[mask.region][mask.data] = track
         png = cv2.imencode(".png", labels, _FAST_PNG)[1]
-        images.append({"bytes": png.tobytes(), "path": None})
-    return images
+        yield {"bytes": png.tobytes(), "path": None}

@@ -1,5 +1,6 @@
 """One MP4 file a scene."""
 
+import shutil
 from pathlib import Path
 
 from tqdm import tqdm
@@ -11,7 +12,8 @@ def _write(request: Request, out: Path) -> str:
     splits = request.load()
     for scenes in splits:
         for stored in tqdm(scenes.edition.scenes(scenes.split), f"copying {scenes.split}"):
-            (out / f"{stored.id}.mp4").write_bytes(stored.mp4())
+            with stored.open_video() as video, (out / f"{stored.id}.mp4").open("wb") as copy:
+                shutil.copyfileobj(video, copy)
     write_scene_table(splits, out)
     return summary(splits)
 

@@ -54,7 +54,8 @@ def _partition_splits(request: Request) -> tuple[list[str], list[str]]:
     edition = obtain(request.edition, request.splits)
     training = [split for split in request.splits if edition.split(split).role == "train"]
     scored = [split for split in request.splits if split not in training]
-    testing = list(dict.fromkeys([*map(gallery_for, scored), *scored]))
+    galleries = [] if edition.tracking_only else [gallery_for(split) for split in scored]
+    testing = list(dict.fromkeys([*galleries, *scored]))
     if not training and "train" in edition.manifest.recipe.get("splits", ()):
         built = obtain(request.edition, ["train"]).manifest.splits
         training = ["train"] if "train" in built else []

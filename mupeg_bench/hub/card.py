@@ -36,8 +36,8 @@ mupeg fetch {command} --split all --from ADDRESS{out}
 ```
 
 `manifest.json` lists each file with its size and SHA-256. The shards are plain HDF5, with one
-group a scene: an MP4 byte string, the true tracks, and each person's masks. A split whose labels
-are withheld holds only what the tier in the table allows.
+group a scene: an MP4 byte string, the true tracks, and any masks. A split whose labels are
+withheld holds only what the tier in the table allows.
 """
 _BINARY_SUFFIXES = ("h5", "gz", "parquet")
 _SIMULATED = "Every person in them is simulated."
@@ -50,9 +50,20 @@ def describe(manifest: Manifest) -> str:
         "Scenes for gait recognition with several people in view, made by mupeg-bench.",
         _SIMULATED if is_simulated(manifest.recipe) else _REAL,
     ]
+    sentences += real_scene_notes(manifest)
     if shares_recording(manifest):
         sentences.append(SHARED_RECORDING)
     return " ".join(sentences)
+
+
+def real_scene_notes(manifest: Manifest) -> list[str]:
+    """A sentence on each split that was not composited, and on where its masks are from."""
+    return [
+        f"The split {name} was filmed with everyone in it, and has "
+        + (f"model-labelled masks, by {split.masks_by}." if split.masks_by else "no masks.")
+        for name, split in manifest.splits.items()
+        if split.real_scenes
+    ]
 
 
 def attribution(manifest: Manifest) -> dict[str, object]:

@@ -9,7 +9,7 @@ from mupeg_bench.editions.edition import (
     named_folder,
     open_edition,
 )
-from mupeg_bench.hub.card import attribution
+from mupeg_bench.hub.card import attribution, real_scene_notes
 from mupeg_eval.editions import SHARED_RECORDING, bundled_editions, bundled_folder
 from mupeg_eval.editions.manifest import MANIFEST, Manifest
 from mupeg_eval.editions.official import (
@@ -85,18 +85,31 @@ def _describe_built(edition: BuiltEdition) -> str:
         rows.append((name, split.scene_count, split.frames, megabytes, split.digest or "withheld"))
     columns = ["split", "scenes", "frames", "MB", "digest"]
     table = tabulate(rows, columns, floatfmt=".1f", disable_numparse=[0, 4])
-    header = edition.scenes(next(iter(manifest.splits)))[0].header()
     return "\n".join(
         [
             *_heading(manifest),
             f"folder: {edition.folder}",
-            f"video: {header.width}×{header.height} at {header.fps:g} frames a second",
+            *_video_formats(edition),
             f"official: {'yes' if is_official(manifest) else 'no'}",
             *_restrictions(manifest),
+            *real_scene_notes(manifest),
             "",
             table,
         ]
     )
+
+
+def _video_formats(edition: BuiltEdition) -> list[str]:
+    """Composited scenes all have one size and rate. Each real scene has its own."""
+    splits = edition.manifest.splits
+    composited = [name for name in splits if not splits[name].real_scenes]
+    scenes = edition.scenes(composited[0])[:1] if composited else []
+    scenes += [scene for name in splits if name not in composited for scene in edition.scenes(name)]
+    lines = (
+        f"video: {header.width}×{header.height} at {header.fps:g} frames a second"
+        for header in (scene.header() for scene in scenes)
+    )
+    return list(dict.fromkeys(lines))
 
 
 def _restrictions(manifest: Manifest) -> list[str]:

@@ -28,6 +28,7 @@ _LABEL_HEIGHT = 16
 _LABEL_BASELINE = 12
 _LABEL_PADDING = 3
 _MIN_WIDTH = 480  # narrower frames are enlarged, so that labels fit
+_MAX_SIDE = 960  # larger frames are reduced, so that labels can be read
 
 
 def tint(image: Image, mask: Patch, colour: Colour) -> None:
@@ -49,15 +50,29 @@ def label(image: Image, text: str, left: int, top: int, colour: Colour = (255, 2
     cv2.putText(image, text, origin, _FONT, _FONT_SCALE, (0, 0, 0), 1, cv2.LINE_AA)
 
 
+def shown_size(width: int, height: int) -> tuple[int, int]:
+    """The size at which a scene is looked at. It stays even, as the codecs need."""
+    if (scale := _MAX_SIDE / max(width, height)) >= 1:
+        return width, height
+    return max(2, round(width * scale / 2) * 2), max(2, round(height * scale / 2) * 2)
+
+
+def at_shown_size(frame: Image) -> Image:
+    """A copy of the frame, reduced if it is large."""
+    size = shown_size(frame.shape[1], frame.shape[0])
+    return np.asarray(cv2.resize(frame, size, interpolation=cv2.INTER_AREA), np.uint8)
+
+
 def annotated(frame: Image, people: Sequence[tuple[int, str, Patch, Sequence[int]]]) -> Image:
     """Each person is a number that picks their colour, a name, a mask and a box."""
     zoom = math.ceil(_MIN_WIDTH / frame.shape[1])
     frame = frame.copy()
     for number, _, mask, _ in people:
         tint(frame, mask, COLOURS[number % len(COLOURS)])
-    image = np.ascontiguousarray(frame.repeat(zoom, axis=0).repeat(zoom, axis=1))
+    image = at_shown_size(frame if zoom == 1 else frame.repeat(zoom, axis=0).repeat(zoom, axis=1))
+    scale = image.shape[1] / frame.shape[1]
     for number, name, _, box in people:
-        left, top, width, height = (zoom * pixels for pixels in box)
+        left, top, width, height = (round(scale * pixels) for pixels in box)
         colour = COLOURS[number % len(COLOURS)]
         cv2.rectangle(image, (left, top, width, height), colour)
         # Above and below in turn, so that people who overlap keep both labels.

@@ -5,6 +5,8 @@ const filters = byId("filters").elements;
 const [video, canvas] = byId("stage").children;
 const WINDOW_STEP = 5;
 const LABEL_HEIGHT = 17;
+const BOX_VALUES = 5;
+const PEOPLE_ON_CARD = 10;
 let shown = scenes;
 let current = null;
 
@@ -16,7 +18,8 @@ function element(tag, properties, ...children) {
 }
 
 const failed = (scene) => "alarms" in scene || scene.people.some((person) => person.verdict !== "right");
-const about = (scene) => `${scene.direction} · ${scene.scenario} · ${scene.overlap}%\u00a0overlap`;
+const kind = (scene) => scene.sequence ?? `${scene.direction} · ${scene.scenario}`;
+const about = (scene) => `${kind(scene)} · ${scene.overlap}%\u00a0overlap`;
 const colour = (index) => `rgb(${colours[index % colours.length]})`;
 
 function describe(person) {
@@ -34,6 +37,15 @@ function describeAlarm([subject, percent]) {
   return element("span", { className: "wrong" }, `✗ false alarm at ${percent}%: `, name);
 }
 
+// A real scene may hold hundreds. Its card has room for a few, and its failures come first.
+function peopleOnCard(scene) {
+  const more = scene.people.length - PEOPLE_ON_CARD;
+  if (more <= 0) return scene.people.map(describe);
+  const rank = (person) => 2 * (person.verdict === "right") + !person.subject;
+  const first = [...scene.people].sort((a, b) => rank(a) - rank(b)).slice(0, PEOPLE_ON_CARD);
+  return [...first.map(describe), element("span", { className: "quiet" }, `and ${more} more`)];
+}
+
 function card(scene) {
   const [width, height] = scene.size;
   const src = `${media}/${scene.id}.jpg`;
@@ -43,13 +55,13 @@ function card(scene) {
     element("img", { loading: "lazy", alt: "", width, height, src }),
     element("b", {}, scene.id),
     element("span", { className: "quiet" }, about(scene)),
-    ...scene.people.map(describe),
+    ...peopleOnCard(scene),
     ...(scene.alarms ?? []).map(describeAlarm),
   );
 }
 
 function passes(scene, text) {
-  const names = [scene.id, ...scene.people.map((person) => person.subject ?? "")];
+  const names = [scene.id, scene.sequence ?? "", ...scene.people.map((person) => person.subject ?? "")];
   return (
     ["direction", "scenario"].every((key) => ["", scene[key]].includes(filters[key].value)) &&
     scene.overlap >= (filters.least.value || 0) &&
@@ -117,11 +129,23 @@ function open(scene) {
   draw(0);
 }
 
+// Boxes go by frame, and a long scene has too many to look through at every frame.
+function findBox(boxes, frame) {
+  let [low, high] = [0, boxes.length / BOX_VALUES];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if (boxes[middle * BOX_VALUES] < frame) low = middle + 1;
+    else high = middle;
+  }
+  const at = low * BOX_VALUES;
+  return boxes[at] === frame ? boxes.slice(at + 1, at + BOX_VALUES) : null;
+}
+
 function drawBox(context, boxes, frame, style, text, own) {
-  const at = boxes.findIndex((value, index) => index % 5 === 0 && value === frame);
-  if (at < 0) return;
+  const box = findBox(boxes, frame);
+  if (!box) return;
   const scale = canvas.clientWidth / current.size[0];
-  const [left, top, width, height] = boxes.slice(at + 1, at + 5).map((value) => value * scale);
+  const [left, top, width, height] = box.map((value) => value * scale);
   context.setLineDash(own ? [6, 4] : []);
   context.strokeStyle = context.fillStyle = style;
   context.strokeRect(left, top, width, height);

@@ -1,24 +1,26 @@
 """Draws a scene's boxes, masks and labels, as a contact sheet and an MP4."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
+from itertools import repeat
 from pathlib import Path
 
 import numpy as np
 
-from mupeg_bench.editions.edition import EditionName, edition_folder
+from mupeg_bench.editions.edition import EditionName, default_split, edition_folder
+from mupeg_bench.editions.packed_masks import masks_by_frame
 from mupeg_bench.editions.shard import StoredScene
 from mupeg_bench.hub.fetching import obtain
-from mupeg_bench.masks.patch import NOBODY, Image
+from mupeg_bench.masks.patch import NOBODY, Image, Patch
 from mupeg_bench.media import mp4
 from mupeg_bench.media.drawing import annotated, contact_sheet, label, write_image
-from mupeg_eval.editions import DEFAULT_SPLIT
 from mupeg_eval.editions.manifest import MANIFEST, Manifest
 from mupeg_eval.errors import InputError
 from mupeg_eval.outputs.destination import Destination
+from mupeg_eval.truth.people import unnamed_stranger
 
 _SHEET_FRAMES = 12
 _SHEET_COLUMNS = 4
-_PIXELS_AT_ONCE = 100_000_000  # 300 MB of frames, since a real scene may be minutes long
 
 
 def show(
@@ -28,7 +30,8 @@ def show(
     split = split or _split_of(edition, scene)
     opened = obtain(edition, [split])
     stored = _find(opened.scenes(split), scene, split)
-    subjects = opened.subjects(split) if opened.split(split).truth else {}
+    labels = opened.subjects(split) if opened.split(split).truth else {}
+    subjects = {key: name for key, name in labels.items() if name != unnamed_stranger(*key)}
     header = stored.header()
     names = {
         track: f"{track} {subjects.get((stored.id, track), '')}".strip() for track in header.tracks
@@ -45,7 +48,8 @@ def show(
             yield image
 
     with Destination(out, f"mupeg show {stored.id}", force).draft() as draft:
-        (draft / video).write_bytes(mp4.encode(frames(), header.fps, mp4.PLAYBACK))
+        with (draft / video).open("wb") as file:
+            mp4.write(file, frames(), header.fps, mp4.PLAYBACK)
         write_image(draft / sheet, contact_sheet([picked[pick] for pick in picks], _SHEET_COLUMNS))
     return [out / sheet, out / video]
 
@@ -56,7 +60,7 @@ def _split_of(edition: EditionName, scene: str) -> str:
     for name, split in splits.items():
         if any(scene in shard.scenes for shard in split.shards):
             return name
-    return DEFAULT_SPLIT
+    return default_split(edition)
 
 
 def _find(scenes: Sequence[StoredScene], wanted: str, split: str) -> StoredScene:
@@ -69,22 +73,20 @@ def _find(scenes: Sequence[StoredScene], wanted: str, split: str) -> StoredScene
     )
 
 
-def _frames_of(stored: StoredScene) -> Iterator[Image]:
-    header = stored.header()
-    step = max(1, _PIXELS_AT_ONCE // (header.width * header.height))
-    for start in range(0, header.frames, step):
-        yield from stored.video(start, min(start + step, header.frames))
-
-
 def _annotate(stored: StoredScene, names: dict[int, str]) -> Iterator[Image]:
     header = stored.header()
-    boxes = {(track, frame): box for frame, track, *box in stored.tracks().tolist()}
-    masks = stored.masks("visible") if stored.has_masks() else None
-    for index, frame in enumerate(_frames_of(stored)):
+    rows = stored.tracks()
+    rows = rows[np.argsort(rows[:, 0], kind="stable")]
+    rows_by_frame = np.split(rows, np.searchsorted(rows[:, 0], range(1, header.frames)))
+    masks: Iterator[dict[int, Patch]] = repeat({})
+    if stored.has_masks():
+        masks = masks_by_frame(partial(stored.masks, "visible"), header.frames)
+    person_of = {track: person for person, track in enumerate(header.tracks)}
+    for index, (frame, own_rows) in enumerate(zip(stored.stream(), rows_by_frame, strict=True)):
+        own_masks = next(masks)
         people = [
-            (person, names[track], masks[track][index] if masks else NOBODY, boxes[track, index])
-            for person, track in enumerate(header.tracks)
-            if (track, index) in boxes
+            (person_of[track], names[track], own_masks.get(track, NOBODY), box)
+            for _, track, *box in own_rows.tolist()
         ]
         image = annotated(frame, people)
         label(image, f"frame {index}  {header.direction}  {header.scenario}", 0, 0)

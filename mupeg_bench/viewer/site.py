@@ -4,7 +4,7 @@ import shutil
 from functools import partial
 from pathlib import Path
 
-from mupeg_bench.editions.edition import BuiltEdition, EditionName
+from mupeg_bench.editions.edition import BuiltEdition, EditionName, default_split
 from mupeg_bench.editions.shard import StoredScene
 from mupeg_bench.hub.fetching import obtain
 from mupeg_bench.media.drawing import COLOURS
@@ -13,7 +13,7 @@ from mupeg_bench.viewer.page_scenes import PageScene, page_scenes
 from mupeg_bench.viewer.verdicts import failures_first
 from mupeg_bench.workers import Workers, open_workers
 from mupeg_eval.digests import digest_of
-from mupeg_eval.editions import DEFAULT_SPLIT, SHARED_RECORDING
+from mupeg_eval.editions import SHARED_RECORDING
 from mupeg_eval.editions.official import is_simulated
 from mupeg_eval.errors import InputError
 from mupeg_eval.outputs.atomic import atomic_text
@@ -40,7 +40,7 @@ def write_site(
     if submission is None and inputs is not None:
         raise InputError("--inputs is a submission's tier. Add --submission, or leave it out.")
     submitted = None if submission is None else open_submission(submission, inputs=inputs)
-    split = split or (submitted.method.split if submitted else None) or DEFAULT_SPLIT
+    split = split or (submitted.method.split if submitted else None) or default_split(edition)
     opened = obtain(edition, [split])
     stored = {scene.id: scene for scene in opened.scenes(split)}
     folder = out or Path(f"{opened.name}-{split}")
@@ -92,7 +92,7 @@ def _contents(
     edition: BuiltEdition, split: str, submitted: SubmissionFiles | None
 ) -> tuple[list[PageScene], Report | None]:
     people = read_people(edition.folder / "truth" / split) if edition.split(split).truth else []
-    scenes = page_scenes(edition.scenes(split), people)
+    scenes = page_scenes(edition.scenes(split), people, edition.split(split).real_scenes)
     if submitted is None:
         return scenes, None
     target = find_target(submitted.method, edition.folder, split, None)

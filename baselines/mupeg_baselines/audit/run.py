@@ -54,6 +54,11 @@ def audit(
     """
     wanted = PREFERRED_SPLITS[0] if split is None else split
     opened = obtain(edition, [gallery_for(wanted), wanted])
+    if opened.tracking_only:
+        raise InputError(
+            f"{opened.name} has no gallery, so nobody can be named in it, by gait or otherwise. "
+            "Build it with --walks to audit it."
+        )
     if split is None:
         split = _default_split(opened)
     _check_labelled_probes(opened, split)
@@ -97,10 +102,16 @@ def _check_labelled_probes(edition: BuiltEdition, split: str) -> None:
             "scored. Ask its organiser for an audit."
         )
     if stored.is_open:
+        advice = (
+            "Run the controls on it with `mupeg baseline`: background, boxes-only and, if it has "
+            "masks, colour."
+            if stored.real_scenes
+            else "Audit a closed split of the same walks, such as original, or run a control on "
+            "this one with `mupeg baseline`."
+        )
         raise InputError(
-            f"{split} has strangers, so it has no subject-level score to set beside chance. Audit "
-            "a closed split of the same walks, such as original, or run a control on this one "
-            "with `mupeg baseline`."
+            f"{split} has strangers, so it has no subject-level score to set beside chance. "
+            + advice
         )
 
 

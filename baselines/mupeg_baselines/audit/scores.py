@@ -9,6 +9,7 @@ from mupeg_baselines.audit.significance import CONTROLS, beats_chance, may_solve
 from mupeg_baselines.baseline import Job, Recogniser
 from mupeg_baselines.controls.background import NoBackgroundError
 from mupeg_baselines.registry import find_baseline
+from mupeg_bench.editions.edition import open_edition
 from mupeg_bench.masks.patch import full_frames
 from mupeg_bench.scenes import Scene, load
 from mupeg_eval import evaluate
@@ -23,6 +24,8 @@ _NOT_IN_SILHOUETTES = {
     "background": "Silhouettes have no background.",
     "colour": "Silhouettes have no colour.",
 }
+_NEED_MASKS = ("colour", ONE_FRAME)
+_NO_MASKS = "These scenes have no masks. Build them with --segmenter sam2 to run it."
 _SCENES_LOOKED_AT = 5  # to tell silhouettes from video
 _BLACK_BELOW = 16  # grey levels, which leave room for the codec's noise
 _WHITE_ABOVE = 239
@@ -67,6 +70,8 @@ def score_controls(job: Job, truth: Truth) -> Scores:
     chance = subject_chance(truth)
     subjects = len({person.subject for person in truth.people})
     left_out = dict(_NOT_IN_SILHOUETTES) if _holds_silhouettes(job) else {}
+    if not open_edition(job.edition).has_masks(job.split):
+        left_out |= dict.fromkeys(_NEED_MASKS, _NO_MASKS)
     controls = {}
     for name in CONTROLS:
         if name in left_out:
@@ -86,7 +91,7 @@ def score_controls(job: Job, truth: Truth) -> Scores:
         one_frame = find_baseline(ONE_FRAME)
     except InputError as missing_extra:
         left_out[ONE_FRAME] = str(missing_extra)
-    else:
+    if ONE_FRAME not in left_out:
         controls[ONE_FRAME] = _score(one_frame.recogniser, job)
         # With several people a scene, it would take far longer than all the rest.
         if truth.scene_sizes.max() == 1:

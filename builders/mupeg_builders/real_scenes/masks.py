@@ -3,6 +3,7 @@
 import shutil
 from collections.abc import Mapping
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryFile
 
@@ -66,11 +67,10 @@ def _segment(block: _Block) -> None:
     from mupeg_builders.segmenters import sam2
 
     first, last = block.rows[[0, -1], 0].tolist()
-    masks = []
-    for index, frame in enumerate(block.scene.stream(first, last + 1), first):
-        boxes = block.rows[block.rows[:, 0] == index, 2:]
-        if len(boxes):
-            masks += map(_cut_to_box, sam2.masks_in_boxes(frame, boxes), boxes.tolist())
+    boxes = (block.rows[block.rows[:, 0] == index, 2:] for index in range(first, last + 1))
+    prompted = zip(block.scene.stream(first, last + 1), boxes, strict=True)
+    found = chain.from_iterable(sam2.masks_in_boxes(prompted))
+    masks = map(_cut_to_box, found, block.rows[:, 2:].tolist())
     with atomic_write(block.path) as draft, draft.open("wb") as file:
         np.savez_compressed(file, packed=pack_masks(masks))
 

@@ -14,6 +14,7 @@ from mupeg_eval import limits
 from mupeg_eval.arrays import Flags, Floats, Ints
 from mupeg_eval.errors import InputError, quoted
 from mupeg_eval.tables.rows import Row
+from mupeg_eval.truth.people import unnamed_stranger
 
 _SCENE_LABELS = {"direction": "mixed", "scenario": "normal"}
 
@@ -86,7 +87,7 @@ class RealScene:
     def people_rows(self, scene: str) -> Iterator[Row]:
         """Rows of people.csv. `walk` leads back to the sequence and its tracks."""
         for number, person in enumerate(self.people, 1):
-            label = person.label or Label(f"stranger-{scene}-{number}", enrolled=False)
+            label = person.label or Label(unnamed_stranger(scene, number), enrolled=False)
             walk = f"{self.sequence.name}/{'+'.join(map(str, person.tracks))}"
             yield {"scene": scene, "track": number, "walk": walk} | label._asdict() | _SCENE_LABELS
 

@@ -56,7 +56,8 @@ def write_submission(
         name: The method's name.
         inputs: Its tier: `"video"`, `"masks"`, `"boxes"` or `"pose"`.
         edition: The name or built folder of the edition that it ran on.
-        split: The split that it ran on. With an edition, the default is `"pair"`.
+        split: The split that it ran on. With an edition, the default is `"street"` if it has real
+            scenes, and otherwise `"pair"`.
         digest: The split's digest. By default it is taken from the edition.
         training: The data that the method was trained on, or `"none"`.
         link: The address of its paper or code.
@@ -123,8 +124,8 @@ def submission_texts(
         own = make_method({"training": values["training"]}, "write_submission").training
         values["training"] = joined_training(own, declared_training(tracks))
     edition = values.get("edition")
-    split = str(values.get("split") or DEFAULT_SPLIT)
     if isinstance(edition, str | os.PathLike):
+        split = str(values.get("split") or _default_split(edition))
         values |= _identity(edition, split, values.get("digest"))
         if isinstance(tracks, str | os.PathLike):
             tracks = _track_rows(tracks, edition, split)
@@ -161,9 +162,17 @@ def _track_rows(source: PathLike, edition: PathLike, split: str) -> Iterator[Row
             yield dict(zip(TRACK_COLUMNS, (scene, *row), strict=True))
 
 
+def _is_known(edition: PathLike) -> bool:
+    return edition in bundled_editions() or Path(edition, "manifest.json").is_file()
+
+
+def _default_split(edition: PathLike) -> str:
+    return find_edition(edition).default_split if _is_known(edition) else DEFAULT_SPLIT
+
+
 def _identity(edition: PathLike, split: str, digest: object) -> dict[str, object]:
     """The keys that say what the submission was made on."""
-    if edition not in bundled_editions() and not Path(edition, "manifest.json").is_file():
+    if not _is_known(edition):
         return {"edition": str(edition), "split": split}
     found = find_edition(edition)
     digest = digest or found.digest(split)

@@ -58,6 +58,11 @@ class Person:
     view: str = ""
 
 
+def unnamed_stranger(scene: str, track: int) -> str:
+    """The subject of someone in a real scene whom nobody has named."""
+    return f"stranger-{scene}-{track}"
+
+
 def parse_people(file: File) -> list[Person]:
     """The table's people, checked, in order of scene and track."""
     table = read_table(file, PEOPLE_COLUMNS, PEOPLE_OPTIONAL, numeric=["track"])

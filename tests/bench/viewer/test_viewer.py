@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 import mupeg_bench
+from mupeg_bench.editions import packed_masks
 from mupeg_bench.media import mp4
 from mupeg_bench.viewer import single_scene, site
 from mupeg_bench.viewer.site import write_site
@@ -133,9 +134,9 @@ def test_a_trackers_lost_people_come_first(edition, tmp_path, visit):
 
 
 def test_one_scene_is_drawn_alike_a_few_frames_at_a_time(edition, tmp_path, monkeypatch):
-    monkeypatch.setattr(mp4, "encode", lambda frames, *_: np.stack(list(frames)).tobytes())
+    monkeypatch.setattr(mp4, "write", lambda file, frames, *_: file.writelines(map(bytes, frames)))
     whole = single_scene.show(edition, "0", "pair", tmp_path / "whole")
-    monkeypatch.setattr(single_scene, "_PIXELS_AT_ONCE", 50_000)
+    monkeypatch.setattr(packed_masks, "_FRAMES_AT_ONCE", 7)
     in_parts = single_scene.show(edition, "0", "pair", tmp_path / "parts")
     assert [path.read_bytes() for path in in_parts] == [path.read_bytes() for path in whole]
 
