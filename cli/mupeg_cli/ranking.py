@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from mupeg_cli.options import Commands, Force, FormatOption, JsonOption, SubmissionArgument
+from mupeg_eval.startup import lean_process
 
 commands = Commands()
 RootOption = Annotated[
@@ -34,6 +35,7 @@ def submit(
 
 
 @commands.command()
+@lean_process()
 def leaderboard(
     edition: Annotated[str | None, typer.Option(help="Default: every edition.")] = None,
     split: Annotated[str | None, typer.Option(help="Default: every split.")] = None,
@@ -47,19 +49,25 @@ def leaderboard(
     write_scores: Annotated[
         bool, typer.Option("--write-scores", help="Regenerate the baselines' scores files.")
     ] = False,
+    fresh: Annotated[
+        bool, typer.Option("--fresh", help="Score the baselines again too, as --html does.")
+    ] = False,
     force: Force = False,
 ) -> None:
-    """Score every entry again, and rank them."""
+    """Rank the entries."""
     from mupeg_eval.leaderboard import boards, entries
-    from mupeg_eval.leaderboard.listing import render_boards
-    from mupeg_eval.leaderboard.page import write_page
+    from mupeg_eval.leaderboard.listing import STORED_NOTE, render_boards
 
     root = entries.find_root(root)
     if added_since is not None:
         entries.check_only_additions(root, entries.find_root(added_since))
-    ranked = boards.score_boards(root, edition, split)
-    typer.echo(render_boards(ranked, "json" if as_json else style))
     if write_scores:
         boards.write_baseline_scores(root)
+    ranked = boards.score_boards(root, edition, split, fresh or bool(html or added_since))
+    typer.echo(render_boards(ranked, "json" if as_json else style))
+    if any(board.stored for board in ranked) and not write_scores:
+        typer.echo(f"note: {STORED_NOTE}", err=True)
     if html is not None:
+        from mupeg_eval.leaderboard.page import write_page
+
         typer.echo(f"Wrote {write_page(ranked, html, force)}", err=True)

@@ -1,121 +1,103 @@
-"""Scores every entry again, and ranks those of each edition, split and tier."""
+"""Gathers the boards, from the entries' files or from the scores that the package stores.
+
+Stored scores are only ever the installed package's, which are as trustworthy as its code. They
+stand in for a board of baselines alone, and only while the files that they came from are the same.
+"""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import cache, partial
-from operator import itemgetter
 from pathlib import Path
 
-from mupeg_eval.editions import DEFAULT_SPLIT, bundled_editions, bundled_folder
-from mupeg_eval.editions.edition import find_edition
-from mupeg_eval.errors import InputError, quoted
-from mupeg_eval.leaderboard.entries import Entry, entry_folders, official_target, read_entry
-from mupeg_eval.outputs.atomic import atomic_text
-from mupeg_eval.reports.floor import Floor
-from mupeg_eval.reports.report import Report
-from mupeg_eval.reports.styles import to_json
-from mupeg_eval.scoring.baseline_scores import scores_path, stored_form
-from mupeg_eval.scoring.comparison import dir_difference, paired_difference
-from mupeg_eval.scoring.evaluation import make_report
-from mupeg_eval.scoring.outcome import Outcome, score_submission
+from mupeg_eval.editions import DEFAULT_SPLIT, bundled_editions, bundled_folder, bundled_root
+from mupeg_eval.editions.edition import Edition, find_edition
+from mupeg_eval.editions.official import is_simulated
+from mupeg_eval.errors import InputError, printable, quoted
+from mupeg_eval.leaderboard.entries import Entry, entry_folders, read_entry
+from mupeg_eval.leaderboard.standings import Board, rank_entries, score_board
+from mupeg_eval.scoring.controls import best_control
+from mupeg_eval.scoring.stored_scores import Result, StoredScores, stored_scores, write_scores
 from mupeg_eval.scoring.target import Target
 from mupeg_eval.submissions.method import TIERS
-from mupeg_eval.submissions.reading import read_submission
 
 _HEADLINE = "open-v1"  # the edition that anyone can enter comes first
-
-
-_BoardKey = tuple[str, str, str]  # edition, split and tier
-
-
-@dataclass(frozen=True)
-class Standing:
-    """An entry's place on a board."""
-
-    entry: Entry
-    report: Report
-    rank: int
-    level_with_leader: bool = False  # its paired interval against the leader includes 0
-
-    @property
-    def at_chance(self) -> bool:
-        """Whether the interval of its main score reaches down to chance."""
-        score, chance = self.report.main_score, self.report.chance
-        return score is not None and chance is not None and not score.beats(chance)
-
-
-@dataclass(frozen=True)
-class Board:
-    """The entries of one edition, split and tier, best first. One entry may be in both lists."""
-
-    edition: str
-    split: str
-    inputs: str
-    recognisers: list[Standing]
-    trackers: list[Standing]
-    floor: Floor
-
-    @property
-    def standings(self) -> list[Standing]:
-        """Each entry once."""
-        only_tracking = [standing for standing in self.trackers if not standing.report.main_score]
-        return self.recognisers + only_tracking
-
-
-@dataclass(frozen=True)
-class _ScoredEntry:
-    entry: Entry
-    report: Report
-    outcome: Outcome
+_SAMPLE_ENDING = "-mini"  # of an edition that is only for trying things
 
 
 def score_boards(
-    root: Path, edition: str | None = None, split: str | None = None, only_baselines: bool = False
+    root: Path, edition: str | None = None, split: str | None = None, fresh: bool = True
 ) -> list[Board]:
-    """The boards under `root`, for one edition and split or for all."""
-    target_of = cache(partial(official_target, root))
-    groups: dict[_BoardKey, list[_ScoredEntry]] = defaultdict(list)
-    for folder in _chosen_folders(root, edition, split, only_baselines):
-        entry = read_entry(root, folder)
-        scored = _score_entry(entry, target_of(entry.edition, entry.split))
-        groups[entry.edition, entry.split, scored.report.inputs].append(scored)
-    boards = []
-    for (name, split_name, inputs), entries in groups.items():
-        target = target_of(name, split_name)
-        recognisers, trackers = _rank_recognisers(entries, target), _rank_trackers(entries)
-        boards.append(Board(name, split_name, inputs, recognisers, trackers, target.floor))
+    """The boards under `root`, for one edition and split or for all. `fresh` scores every entry."""
+    boards = [
+        board
+        for (name, split_name), entries in _entries_by_split(root, edition, split).items()
+        for board in _split_boards(Edition.bundled(name, root), split_name, entries, fresh)
+    ]
     return sorted(boards, key=_board_order)
 
 
-def _chosen_folders(
-    root: Path, edition: str | None, split: str | None, only_baselines: bool
-) -> Iterator[Path]:
+def _entries_by_split(
+    root: Path, edition: str | None, split: str | None, only_baselines: bool = False
+) -> dict[tuple[str, str], list[Entry]]:
     editions = bundled_editions(root)
     if edition is not None:
         name = edition if edition in editions else find_edition(edition).name
         editions = [bundled_folder(name, root).name]
     if split is not None and not any((root / name / "truth" / split).is_dir() for name in editions):
         raise InputError(f"there is no split {quoted(split)} to rank. Try {DEFAULT_SPLIT}.")
+    entries = defaultdict(list)
     for folder in entry_folders(root):
         entry_edition, _, kind, entry_split, _ = folder.relative_to(root).parts
         if edition is not None and entry_edition not in editions:
             continue
         if split in (None, entry_split) and (kind == "baselines" or not only_baselines):
-            yield folder
+            entries[entry_edition, entry_split].append(read_entry(root, folder))
+    return entries
 
 
-def _score_entry(entry: Entry, target: Target) -> _ScoredEntry:
-    submission = read_submission(entry.submitted, target.truth)
-    outcome = score_submission(submission, target.truth)
-    report = make_report(submission, outcome, target)
-    # Boxes and windows are dropped, since every entry of a board is held at once.
-    return _ScoredEntry(entry, report, replace(outcome, overlaps=None, windows=None))
+def _by_tier(entries: Sequence[Entry]) -> dict[str, list[Entry]]:
+    tiers = {tier: [entry for entry in entries if entry.submitted.inputs == tier] for tier in TIERS}
+    return {tier: of_tier for tier, of_tier in tiers.items() if of_tier}
+
+
+def _split_boards(
+    edition: Edition, split: str, entries: Sequence[Entry], fresh: bool
+) -> Iterator[Board]:
+    stored = None if fresh else stored_scores(bundled_root() / edition.name, split, edition.folder)
+    target = cache(partial(Target.of, edition, split))  # the truth is read only if it is needed
+    tiers = _by_tier(entries)
+    results = dict(stored.results) if stored else {}
+    # An outside entry may lead its board, so the baselines there must be paired with it.
+    scored = {entry.submitted.inputs for entry in entries if not (stored and entry.baseline)}
+    for tier in scored:
+        results |= score_board(tiers[tier], target())
+
+    baselines = [results[entry.name].report for entry in entries if entry.baseline]
+    control, _ = best_control(edition, split, results[entries[0].name].report.digest, baselines)
+    floor = stored.floor if stored else target().floor
+    floor = replace(floor, best_control=control, shared_recording=edition.shares_recording)
+    recipe = edition.manifest.recipe
+    title = printable(str(recipe.get("about", {}).get("title", "")))
+    for tier, of_tier in tiers.items():
+        recognisers, trackers = rank_entries(of_tier, results, floor)
+        yield Board(
+            edition.name,
+            split,
+            tier,
+            recognisers,
+            trackers,
+            floor,
+            title,
+            simulated=is_simulated(recipe),
+            stored=tier not in scored,
+        )
 
 
 def _board_order(board: Board) -> tuple[bool | str | int, ...]:
     return (
         board.edition != _HEADLINE,
+        board.edition.endswith(_SAMPLE_ENDING),
         board.floor.shared_recording,
         board.edition,
         board.split != DEFAULT_SPLIT,
@@ -124,60 +106,28 @@ def _board_order(board: Board) -> tuple[bool | str | int, ...]:
     )
 
 
-def _ranked(
-    keyed: Iterable[tuple[tuple[float, ...], _ScoredEntry]],
-) -> list[tuple[int, _ScoredEntry]]:
-    """Each entry with its rank, highest key first. Equal keys share a rank."""
-    ordered = sorted(keyed, key=itemgetter(0), reverse=True)
-    keys = [key for key, _ in ordered]
-    return [(keys.index(key) + 1, scored) for key, scored in ordered]
+def score_baselines(root: Path, edition: str, keep: bool = False) -> dict[str, StoredScores]:
+    """The edition's baselines by split. `keep` spares the splits whose stored scores still hold."""
+    found = Edition.bundled(edition, root)
+    by_split = {}
+    for (_, split), entries in _entries_by_split(root, edition, None, only_baselines=True).items():
+        kept = stored_scores(bundled_root() / edition, split, found.folder) if keep else None
+        by_split[split] = kept or _score_split(entries, Target.of(found, split))
+    return by_split
 
 
-def _rank_recognisers(entries: list[_ScoredEntry], target: Target) -> list[Standing]:
-    ranked = _ranked((key, scored) for scored in entries if (key := _ranking_key(scored.report)))
-    return [
-        Standing(scored.entry, scored.report, rank, _is_level(scored, ranked[0][1], target))
-        for rank, scored in ranked
-    ]
+def _score_split(entries: Sequence[Entry], target: Target) -> StoredScores:
+    """The results go tier by tier, best first."""
+    in_order: dict[str, Result] = {}
+    for of_tier in _by_tier(entries).values():
+        results = score_board(of_tier, target)
+        recognisers, trackers = rank_entries(of_tier, results, target.floor)
+        for standing in (*recognisers, *trackers):
+            in_order[standing.entry.name] = results[standing.entry.name]
+    return StoredScores(target.floor, in_order)
 
 
-def _is_level(scored: _ScoredEntry, leader: _ScoredEntry, target: Target) -> bool:
-    if scored is leader or not target.truth.enrolled.any():
-        return False
-    first, second = leader.outcome, scored.outcome
-    if first.claims is not None and second.claims is not None:
-        return not dir_difference(first.claims, second.claims, "dir_1", target).distinct
-    return not paired_difference(first.levels["subject"], second.levels["subject"], target).distinct
-
-
-def _ranking_key(report: Report) -> tuple[int, int] | None:
-    """None for an entry with tracks alone."""
-    if report.open_set:
-        return report.open_set.dir_1.correct, report.open_set.dir_10.correct
-    if report.subject and report.group:
-        return report.subject.correct, report.group.correct
-    return None
-
-
-def _rank_trackers(entries: list[_ScoredEntry]) -> list[Standing]:
-    ranked = _ranked(
-        ((tracking.hota,), scored) for scored in entries if (tracking := scored.report.tracking)
-    )
-    return [Standing(scored.entry, scored.report, rank) for rank, scored in ranked]
-
-
-def baseline_reports(root: Path, edition: str) -> list[Report]:
-    """The edition's baselines, scored afresh, in the order of its boards."""
-    boards = score_boards(root, edition, only_baselines=True)
-    return [standing.report for board in boards for standing in board.standings]
-
-
-def write_baseline_scores(root: Path, edition: str | None = None) -> None:
+def write_baseline_scores(root: Path, edition: str | None = None, keep: bool = False) -> None:
     """Regenerate the scores that reports quote, for one edition or all."""
     for name in [edition] if edition else bundled_editions(root):
-        path = scores_path(bundled_folder(name, root))
-        if reports := baseline_reports(root, name):
-            with atomic_text(path) as stream:
-                stream.write(to_json(list(map(stored_form, reports))) + "\n")
-        else:
-            path.unlink(missing_ok=True)
+        write_scores(bundled_folder(name, root), score_baselines(root, name, keep))

@@ -6,9 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from mupeg_eval.editions import bundled_editions, bundled_folder, bundled_root
-from mupeg_eval.editions.edition import Edition
 from mupeg_eval.errors import InputError, printable, quoted
-from mupeg_eval.scoring.target import Target
 from mupeg_eval.submissions.method import TIERS, Method
 from mupeg_eval.submissions.ranking import RANKING_FILE
 from mupeg_eval.submissions.reading import SubmissionFiles, open_submission
@@ -64,11 +62,6 @@ def entry_folder(root: Path, method: Method, baseline: bool) -> Path:
     kind = "baselines" if baseline else "entries"
     board = bundled_folder(str(method.edition), root) / "leaderboard"
     return board / kind / str(method.split) / folder_name(str(method.name))
-
-
-def official_target(root: Path, edition: str, split: str) -> Target:
-    """A split of an edition in `root`, to score entries against."""
-    return Target.of(Edition.bundled(edition, root), split)
 
 
 def check_complete(submitted: SubmissionFiles, baseline: bool) -> None:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import asdict, replace
 
-from mupeg_eval.leaderboard.boards import Board, Standing
+from mupeg_eval.leaderboard.standings import Board, Standing
 from mupeg_eval.metrics import tracking
 from mupeg_eval.metrics.chance import dir_chances
 from mupeg_eval.metrics.counts import Count
@@ -20,6 +20,10 @@ from mupeg_eval.reports.report_tables import (
 )
 from mupeg_eval.reports.styles import Content, TextTable, count_cell, render, to_json
 
+STORED_NOTE = (
+    "Boards of baselines alone show the scores that the package stores, whose files are unchanged. "
+    "--fresh scores them again."
+)
 _BEHIND = BEHIND_HEADING.one_line()
 _LEVEL_WITH_LEADER = (
     "Level with the leader: the 95% interval of their paired difference includes 0."
@@ -30,7 +34,9 @@ _TRACKER_RANKING = replace(tracking.METRIC, title="Trackers by HOTA, % [95% inte
 def render_boards(boards: Sequence[Board], style: str) -> str:
     """All the boards as `terminal`, `markdown`, `latex` or `json` text."""
     if style == "json":
-        return to_json([_as_json(standing) for board in boards for standing in board.standings])
+        return to_json(
+            [_as_json(standing, board) for board in boards for standing in board.standings]
+        )
     tables = []
     for board in boards:
         if board.recognisers:
@@ -112,7 +118,7 @@ def _recogniser_table(board: Board) -> TextTable:
     )
 
 
-def _as_json(standing: Standing) -> dict[str, object]:
+def _as_json(standing: Standing, board: Board) -> dict[str, object]:
     entry, method = standing.entry, standing.entry.submitted.method
     return {
         "name": entry.name,
@@ -121,6 +127,8 @@ def _as_json(standing: Standing) -> dict[str, object]:
         "split": entry.split,
         "rank": standing.rank,
         "level_with_leader": standing.level_with_leader,
+        "gap": standing.gap and asdict(standing.gap),
+        "stored": board.stored,
         "baseline": entry.baseline,
         "training": method.training,
         "outside_data": method.uses_outside_data,

@@ -7,7 +7,6 @@ from pathlib import Path
 
 from mupeg_eval import __version__
 from mupeg_eval.editions import SHARED_RECORDING
-from mupeg_eval.leaderboard.boards import Board
 from mupeg_eval.leaderboard.listing import (
     label_of,
     main_chances,
@@ -16,6 +15,7 @@ from mupeg_eval.leaderboard.listing import (
     render_boards,
 )
 from mupeg_eval.leaderboard.published import PUBLISHED
+from mupeg_eval.leaderboard.standings import Board
 from mupeg_eval.metrics.tracking import SCORES
 from mupeg_eval.outputs.atomic import atomic_text
 from mupeg_eval.outputs.destination import Destination

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
+from mupeg_eval.editions.edition import Edition
 from mupeg_eval.errors import InputError, quoted
 from mupeg_eval.leaderboard.boards import write_baseline_scores
 from mupeg_eval.leaderboard.entries import (
@@ -13,13 +14,13 @@ from mupeg_eval.leaderboard.entries import (
     check_not_a_baseline_name,
     entry_folder,
     find_root,
-    official_target,
 )
 from mupeg_eval.outputs.atomic import atomic_text, atomic_write, naming_full_disk
 from mupeg_eval.outputs.staging import files_under, open_stage
 from mupeg_eval.reports.report import Report
 from mupeg_eval.scoring.evaluation import make_report
 from mupeg_eval.scoring.outcome import score_submission
+from mupeg_eval.scoring.target import Target
 from mupeg_eval.submissions.method import UNDECLARED
 from mupeg_eval.submissions.predictions import PREDICTION_COLUMNS, PREDICTION_OPTIONAL, Predictions
 from mupeg_eval.submissions.ranking import RANKING_FILE, Ranking
@@ -55,7 +56,7 @@ def submit(
         raise InputError(f"{submitted.name} was not written by `mupeg baseline`. Drop --baseline.")
     if not baseline:
         check_not_a_baseline_name(root, submitted)
-    target = official_target(root, str(method.edition), str(method.split))
+    target = Target.of(Edition.bundled(str(method.edition), root), str(method.split))
     submission = read_submission(submitted, target.truth)
     if submission.ranking and submission.ranking.order.size > _LARGEST_RANKING:
         note = "The entry has no retrieval scores, since its ranking is too large to keep."
@@ -75,7 +76,7 @@ def submit(
         earlier = [name for name in ENTRY_FILES if (folder / name).exists()]
         stage.commit(files_under(stage.draft), earlier)
     if baseline:
-        write_baseline_scores(root, target.edition)
+        write_baseline_scores(root, target.edition, keep=True)
     return folder, report
 
 

@@ -35,6 +35,16 @@ class Difference:
 
 
 @dataclass(frozen=True)
+class Gap:
+    """One run's score less another's, with its 95% interval, and whether that leaves out 0."""
+
+    difference: float
+    low: float
+    high: float
+    distinct: bool
+
+
+@dataclass(frozen=True)
 class Comparison(Floor):
     """Two submissions, paired scene by scene. Printing it gives the table of `mupeg compare`.
 

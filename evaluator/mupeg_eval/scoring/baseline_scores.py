@@ -1,15 +1,14 @@
-"""The bundled baselines: their entries, and the generated file of scores that reports quote."""
+"""The bundled baselines: their entries, and the stored scores that reports quote."""
 
-import json
 import os
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
 
 from mupeg_eval.editions import bundled_editions, bundled_root
 from mupeg_eval.editions.edition import Edition
 from mupeg_eval.errors import InputError, quoted
 from mupeg_eval.reports.report import Report
+from mupeg_eval.scoring.stored_scores import baselines_folder, scores_path, stored_scores
 
 
 def names_baseline(source: object) -> bool:
@@ -24,7 +23,7 @@ def baseline_folders(origin: tuple[Edition, str] | None) -> dict[str, Path]:
     """The baselines' entries on an edition's split, by name. A user's own edition has none."""
     if origin is None or (shipped := origin[0].shipped_folder) is None:
         return {}
-    descriptions = (shipped / "leaderboard" / "baselines" / origin[1]).glob("*/method.toml")
+    descriptions = (baselines_folder(shipped) / origin[1]).glob("*/method.toml")
     return {path.parent.name: path.parent for path in sorted(descriptions)}
 
 
@@ -38,22 +37,33 @@ def missing_baseline(name: str, where: str, bundled: Iterable[str]) -> InputErro
     )
 
 
-def scores_path(edition_folder: Path) -> Path:
-    """Where an edition keeps its baselines' reports."""
-    return edition_folder / "leaderboard" / "baseline-scores.json"
+def read_scores(edition_folder: Path) -> list[Report]:
+    """The reports of an edition's baselines, best first within each board."""
+    reports = []
+    for split in _entered_splits(edition_folder):
+        if (stored := stored_scores(edition_folder, split)) is None:
+            raise InputError(_stale(edition_folder))
+        reports += stored.reports
+    return reports
 
 
-def stored_form(report: Report) -> dict[str, Any]:
-    """Without the version or the best control, so that only a new score changes the file."""
-    left_out = ("version", "best_control")
-    return {key: value for key, value in report.to_dict().items() if key not in left_out}
+def split_scores(edition_folder: Path, split: str) -> tuple[list[Report], list[str]]:
+    """The reports of a split's baselines, or none and a note if the stored ones do not hold."""
+    if stored := stored_scores(edition_folder, split):
+        return stored.reports, []
+    return [], [_stale(edition_folder)] if split in _entered_splits(edition_folder) else []
 
 
-def read_scores(edition_folder: Path, digest: str | None = None) -> list[Report]:
-    """The reports of an edition's baselines, best first within each board. `digest` selects."""
-    path = scores_path(edition_folder)
-    reports = json.loads(path.read_bytes()) if path.is_file() else []
-    return [Report.from_dict(report) for report in reports if digest in (None, report["digest"])]
+def _entered_splits(edition_folder: Path) -> list[str]:
+    entries = baselines_folder(edition_folder).glob("*/*/method.toml")
+    return sorted({path.parents[1].name for path in entries})
+
+
+def _stale(edition_folder: Path) -> str:
+    return (
+        f"{scores_path(edition_folder)} is damaged or out of date, so its scores are not used. "
+        "Run `mupeg leaderboard --write-scores`."
+    )
 
 
 def baselines_beside(report: Report) -> list[Report]:
@@ -62,8 +72,21 @@ def baselines_beside(report: Report) -> list[Report]:
         baseline
         for edition in bundled_editions()
         if report.edition in (None, edition)
-        for baseline in read_scores(bundled_root() / edition, report.digest)
-        if baseline.inputs == report.inputs and report.split in (None, baseline.split)
+        for baseline in _with_digest(bundled_root() / edition, report.digest, report.split)
+        if baseline.inputs == report.inputs
     ]
     # Editions of different footage may share their pairings, and with them the digest.
     return same if len({(baseline.edition, baseline.split) for baseline in same}) == 1 else []
+
+
+def _with_digest(edition_folder: Path, digest: str, split: str | None) -> list[Report]:
+    """Each method.toml states the digest, which spares checking the seals of other splits."""
+    entries = baselines_folder(edition_folder)
+    return [
+        report
+        for name in _entered_splits(edition_folder)
+        if split in (None, name)
+        and digest.encode() in next((entries / name).glob("*/method.toml")).read_bytes().lower()
+        for report in split_scores(edition_folder, name)[0]
+        if report.digest == digest
+    ]

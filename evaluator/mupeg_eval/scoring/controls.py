@@ -1,7 +1,7 @@
 """The best control that is known for a split: from its audit, or else from bundled entries."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +9,7 @@ from mupeg_eval.editions.edition import Edition
 from mupeg_eval.errors import printable
 from mupeg_eval.metrics.counts import Count
 from mupeg_eval.reports.floor import Control
-from mupeg_eval.scoring.baseline_scores import read_scores, scores_path
+from mupeg_eval.reports.report import Report
 
 # An audit also has `one-frame`. That shows body shape, which gait methods rightly use.
 _AUDIT_CONTROLS = ("background", "length", "colour", "boxes-only")
@@ -21,12 +21,13 @@ def audit_path(edition_folder: Path, split: str) -> Path:
     return edition_folder / "audit" / f"{split}.json"
 
 
-def best_control(edition: Edition, split: str, digest: str) -> tuple[Control | None, list[str]]:
+def best_control(
+    edition: Edition, split: str, digest: str, baselines: Iterable[Report]
+) -> tuple[Control | None, list[str]]:
     """The control that names most people, and notes on files that could not be used."""
     controls: list[Control] = []
     notes = []
-    shipped = edition.shipped_folder
-    for folder in dict.fromkeys(filter(None, [shipped, edition.folder])):
+    for folder in dict.fromkeys(filter(None, [edition.shipped_folder, edition.folder])):
         path = audit_path(folder, split)
         if controls or not path.is_file():
             continue
@@ -34,23 +35,12 @@ def best_control(edition: Edition, split: str, digest: str) -> tuple[Control | N
             controls = _audited_controls(path, digest, edition.footage(split))
         except ValueError as error:
             notes.append(f"{printable(str(path))} is ignored: {error}. Run `mupeg audit` again.")
-    if not controls and shipped:
-        try:
-            controls = _baseline_controls(shipped, split, digest)
-        except (ValueError, KeyError, TypeError):
-            # Writing that file again scores its entries, so scoring must work without it.
-            notes.append(
-                f"{scores_path(shipped)} is damaged. Run `mupeg leaderboard --write-scores`."
-            )
-    return max(controls, key=lambda control: control.subject.accuracy or 0, default=None), notes
-
-
-def _baseline_controls(edition_folder: Path, split: str, digest: str) -> list[Control]:
-    return [
+    controls = controls or [
         Control(report.name, report.main_score, "baseline")
-        for report in read_scores(edition_folder, digest)
-        if report.name in _BASELINE_CONTROLS and report.split == split and report.main_score
+        for report in baselines
+        if report.name in _BASELINE_CONTROLS and report.digest == digest and report.main_score
     ]
+    return max(controls, key=lambda control: control.subject.accuracy or 0, default=None), notes
 
 
 def _audited_controls(path: Path, digest: str, footage: str | None) -> list[Control]:

@@ -6,23 +6,13 @@ from dataclasses import dataclass, replace
 from mupeg_eval.arrays import Floats
 from mupeg_eval.metrics.open_set.claims import DIR_HEADINGS
 from mupeg_eval.metrics.tracking import TrackingDifference, replicated_difference, replicated_scores
-from mupeg_eval.reports.comparison import Difference
+from mupeg_eval.reports.comparison import Difference, Gap
 from mupeg_eval.reports.report import Report
 from mupeg_eval.scoring.comparison import dir_difference, paired_difference
 from mupeg_eval.scoring.evaluation import make_report
 from mupeg_eval.scoring.outcome import Outcome, score_submission
 from mupeg_eval.scoring.target import Target
 from mupeg_eval.submissions.reading import SubmissionFiles
-
-
-@dataclass(frozen=True)
-class Gap:
-    """One run's score less another's, with its 95% interval, and whether that leaves out 0."""
-
-    difference: float
-    low: float
-    high: float
-    distinct: bool
 
 
 @dataclass(frozen=True, eq=False)

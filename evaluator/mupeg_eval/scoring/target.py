@@ -5,11 +5,13 @@ from functools import cached_property
 from typing import Any
 
 from mupeg_eval.editions.edition import Edition
+from mupeg_eval.editions.official import draft_caution, is_draft
 from mupeg_eval.errors import InputError
 from mupeg_eval.metrics.chance import group_chance, subject_chance
 from mupeg_eval.metrics.counts import Correctness, Count
 from mupeg_eval.metrics.intervals import ClusterDesign
 from mupeg_eval.reports.floor import Control, Floor
+from mupeg_eval.scoring.baseline_scores import split_scores
 from mupeg_eval.scoring.cautions import gallery_cautions
 from mupeg_eval.scoring.controls import best_control
 from mupeg_eval.submissions.reading import Submission, SubmissionFiles, read_submission
@@ -45,8 +47,13 @@ class Target:
             group_chance=group_chance(self.truth),
             best_control=self._control_and_notes[0],
             shared_recording=self.origin is not None and self.origin[0].shares_recording,
-            cautions=gallery_cautions(self.truth),
+            cautions=self._draft_cautions + gallery_cautions(self.truth),
         )
+
+    @property
+    def _draft_cautions(self) -> list[str]:
+        manifest = self.origin[0].manifest if self.origin else None
+        return [draft_caution(manifest)] if manifest and is_draft(manifest) else []
 
     @property
     def notes(self) -> tuple[str, ...]:
@@ -55,7 +62,13 @@ class Target:
 
     @cached_property
     def _control_and_notes(self) -> tuple[Control | None, list[str]]:
-        return best_control(*self.origin, self.truth.digest) if self.origin else (None, [])
+        if self.origin is None:
+            return None, []
+        edition, split = self.origin
+        shipped = edition.shipped_folder
+        baselines, stale = split_scores(shipped, split) if shipped else ([], [])
+        control, notes = best_control(edition, split, self.truth.digest, baselines)
+        return control, notes + stale
 
     def floor_fields(self, cautions: list[str]) -> dict[str, Any]:
         """The floor as arguments for a report or a comparison, which has `cautions` of its own."""

@@ -2,26 +2,25 @@ import json
 import shutil
 from dataclasses import replace
 
+import numpy as np
 import pytest
 
-from mupeg_eval import InputError, evaluate
+from mupeg_eval import InputError, evaluate, identify, write_submission
 from mupeg_eval.editions import bundled_editions, bundled_root
-from mupeg_eval.leaderboard.boards import baseline_reports, score_boards
+from mupeg_eval.leaderboard.boards import score_baselines, score_boards
 from mupeg_eval.leaderboard.entries import check_only_additions, folder_name
 from mupeg_eval.leaderboard.submit import submit
-from mupeg_eval.scoring.baseline_scores import read_scores, scores_path, stored_form
-from tests.evaluator.cases import random_case, write_edition
+from mupeg_eval.scoring.stored_scores import scores_path, stored_scores
+from tests.evaluator.cases import GALLERY, random_case, write_edition
 
 
 @pytest.mark.parametrize("edition", bundled_editions())
 def test_shipped_scores_are_those_of_the_shipped_entries(edition):
-    def figures(reports):
-        text = json.dumps([stored_form(report) for report in reports])
-        return json.loads(text, parse_float=lambda it: pytest.approx(float(it), abs=1e-9))
-
-    stored = [stored_form(report) for report in read_scores(bundled_root() / edition)]
-    fresh = figures(baseline_reports(bundled_root(), edition))
-    assert stored == fresh, "run `mupeg leaderboard --write-scores`"
+    for split, fresh in score_baselines(bundled_root(), edition).items():
+        text = json.dumps(fresh.to_dict())
+        expected = json.loads(text, parse_float=lambda it: pytest.approx(float(it), abs=1e-9))
+        stored = stored_scores(bundled_root() / edition, split)
+        assert (stored and stored.to_dict()) == expected, "run `mupeg leaderboard --write-scores`"
 
 
 def test_an_entry_scores_as_the_submission_that_it_came_from(project, tmp_path):
@@ -35,6 +34,18 @@ def test_an_entry_scores_as_the_submission_that_it_came_from(project, tmp_path):
     assert names == ["method.toml", "predictions.csv.gz", "tracks.csv.gz"]
 
 
+def test_an_entry_keeps_its_retrieval_scores_unless_its_ranking_is_large(project, monkeypatch):
+    people = project.case.people
+    distances = np.random.default_rng(0).random((len(people), 2 * len(GALLERY)))
+    answers = identify(people, [{"subject": name} for name in 2 * GALLERY], distances=distances)
+    stated = {"edition": "toy-v1", "inputs": "masks", "training": "none", "link": "paper.pdf"}
+    run = write_submission("run", answers, name="mine", **stated)
+    assert evaluate(submit(run)[0]).retrieval.map == evaluate(run).retrieval.map
+    monkeypatch.setattr("mupeg_eval.leaderboard.submit._LARGEST_RANKING", distances.size - 1)
+    folder, report = submit(run, overwrite=True)
+    assert (evaluate(folder).retrieval, "too large" in report.notes[-1]) == (None, True)
+
+
 def test_boards_rank_within_a_tier_and_mark_who_is_level_with_the_leader(project, mupeg):
     for name, answered in [("far", 20), ("best", 60), ("close", 59), ("twin", 59)]:
         project.enter(name, answered, training="COCO" if name == "far" else "toy-v1")
@@ -43,7 +54,7 @@ def test_boards_rank_within_a_tier_and_mark_who_is_level_with_the_leader(project
     listed = json.loads(mupeg("leaderboard", "--json")[1])
     assert [(it["inputs"], it["name"], it["rank"], it["level_with_leader"]) for it in listed] == [
         ("video", "system", 1, False),
-        ("video", "tracker", 2, False),
+        ("video", "tracker", 2, True),
         ("masks", "best", 1, False),
         ("masks", "close", 2, True),
         ("masks", "twin", 2, True),
