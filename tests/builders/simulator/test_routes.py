@@ -12,7 +12,7 @@ from mupeg_builders.simulator.authoring.fit_paths import fit_paths
 from mupeg_builders.simulator.common.skeleton import FOOT, PITCH, SHANK, THIGH
 from mupeg_builders.simulator.gait_parameters import sole_contact
 from mupeg_builders.simulator.motion.stride import metres_a_second
-from mupeg_builders.simulator.routes.courses import Anchor, draw_curved_routes, draw_speeds
+from mupeg_builders.simulator.routes.courses import draw_curved_routes, draw_speeds
 from mupeg_builders.simulator.routes.planner import Party, plan_alone, plan_pair, plan_street
 from mupeg_builders.simulator.routes.route import VIEWS
 from mupeg_builders.simulator.subject import draw_subject
@@ -61,7 +61,9 @@ def test_bodies_in_a_full_street_never_pass_through_one_another_or_a_pillar(seed
     near_passes = 0
     for one, other in combinations(bodies, 2):
         for first, second in zip(one, other, strict=True):
-            if np.linalg.norm(first.mean(axis=0) - second.mean(axis=0)) < 1.2:
+            middle = first.mean(axis=0)
+            is_near = np.linalg.norm(middle - second.mean(axis=0)) < 1.2
+            if is_near and FLOOR.glimpsed.contains(middle[::2] * (1, -1)):
                 near_passes += 1
                 assert KDTree(first).query(second, distance_upper_bound=0.05)[0].min() > 0.02
     assert near_passes > 20
@@ -71,7 +73,7 @@ def test_bodies_in_a_full_street_never_pass_through_one_another_or_a_pillar(seed
 def test_a_group_keeps_together_at_one_pace(seed):
     slow, quick = plan_street(Draws(seed), FLOOR, [Party([0.9, 1.5], "side")])
     assert np.linalg.norm(slow.positions - quick.positions, axis=1).max() < 1.8
-    assert slow.speeds.mean() == pytest.approx(quick.speeds.mean(), rel=0.1)
+    assert slow.speeds.mean() == pytest.approx(quick.speeds.mean(), rel=0.2)  # bends differ
 
 
 def test_some_people_overtake_others():
@@ -111,8 +113,8 @@ def test_feet_stay_planted_through_curves_stops_and_starts(seed):
     subject, stride, speed = someone(seed)
     draws = Draws(seed)
     speeds = draw_speeds(draws, speed * draws.uniform(0.7, 1.2), stops=True, seconds=6)
-    anchor = Anchor(500, np.array([0.0, 8.0]), heading=seed)
-    (route,) = draw_curved_routes(draws, anchor, speeds, np.array([[0.0, 0.7]]))
+    (shape,) = draw_curved_routes(draws, 500, speeds, np.array([[0.0, 0.7]]))
+    route = shape.moved(np.array([0.0, 8.0]), heading=seed)
     walker = follow_route(draws, subject, "normal", stride, route)
     slips, lowest = sole_contact(walker.at_frame_rate(25))
     assert slips.mean() < 0.0006

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from math import ceil, fsum
-from typing import NamedTuple
 
 import numpy as np
 
@@ -20,9 +19,8 @@ from mupeg_builders.simulator.routes.route import BODY_RADIUS, RUN_UP, Route, di
 
 MOST_HURRY = 1.25  # nobody keeps up with a group at more than this times their own speed
 PACE_RANGE = (0.75, 1.2)  # of a party's cruising speed
-# A window's mean evens out the paces and headings that are drawn for its ends. These factors make
-# what is measured on planned routes match what was measured on real ones.
-PACE_GAIN = 1.0
+# A chord evens out the headings that are drawn for its ends. This factor makes the turns that are
+# measured on planned routes match those measured on real ones.
 TURN_GAIN = 1.3
 SHARPEST_TURN = 45 * DEGREE  # in `TURN_METRES`: any more, and a group's inner walker would stall
 
@@ -33,15 +31,8 @@ STARTING = 1.3
 
 LEAST_SPACING = 2 * BODY_RADIUS + 0.02  # metres; real companions may touch, and these may not
 MOST_STAGGER = 1.0
+FILE_SPACING = 1.25
 LINE_STEP = 0.02  # metres between the points of a centre line
-
-
-class Anchor(NamedTuple):
-    """Where the middle of a party is at one tick, and which way it heads there."""
-
-    tick: int
-    point: Floats
-    heading: float
 
 
 def route_times(seconds: float) -> Floats:
@@ -50,12 +41,11 @@ def route_times(seconds: float) -> Floats:
     return np.arange(-RUN_UP, ticks + RUN_UP) / TICKS_PER_SECOND
 
 
-def straight_route(anchor: Anchor, speed: float, seconds: float) -> Route:
-    """A straight line at one speed."""
+def straight_route(speed: float, seconds: float) -> Route:
+    """A straight line at one speed, which passes the origin to the right at the middle tick."""
     times = route_times(seconds)
-    distances = speed * (times - times[anchor.tick])
-    positions = anchor.point + distances[:, None] * direction_of(anchor.heading)
-    return Route(positions, np.full(len(times), anchor.heading))
+    distances = speed * (times - times[len(times) // 2])
+    return Route(distances[:, None] * (1, 0), np.zeros(len(times)))
 
 
 def party_speed(own_speeds: Sequence[float]) -> float:
@@ -71,7 +61,7 @@ def draw_speeds(draws: Draws, cruising: float, stops: bool, seconds: float) -> F
     times = route_times(seconds)
     count = ceil((times[-1] - times[0]) / PACE_SECONDS) + 2
     knots = times[0] + PACE_SECONDS * (np.arange(count) - draws.uniform())
-    paces = [1 + PACE_GAIN * draw_either_way(draws, "pace_change") for _ in knots]
+    paces = [1 + draw_either_way(draws, "pace_change") for _ in knots]
     speeds = cruising * interpolate(times, knots, np.clip(paces, *PACE_RANGE))
     if not stops:
         return speeds
@@ -93,22 +83,28 @@ def draw_formation(draws: Draws, size: int) -> Floats:
     return np.asarray(formation - (formation.min(axis=0) + formation.max(axis=0)) / 2)
 
 
-def draw_curved_routes(
-    draws: Draws, anchor: Anchor, speeds: Floats, formation: Floats
-) -> list[Route]:
-    """A route for each member, along one centre line that curves as real paths do."""
+def in_file(size: int) -> Floats:
+    """The formation of those who walk one behind another."""
+    return np.outer(np.arange(size) - (size - 1) / 2, (FILE_SPACING, 0))
+
+
+def draw_curved_routes(draws: Draws, tick: int, speeds: Floats, formation: Floats) -> list[Route]:
+    """A route for each member, along one centre line that curves as real paths do.
+
+    At `tick`, the party's middle passes the origin to the right.
+    """
     travelled = np.cumsum(speeds) / TICKS_PER_SECOND
-    travelled -= travelled[anchor.tick]
+    travelled -= travelled[tick]
     first = travelled[0] + formation[:, 0].min()
     last = travelled[-1] + formation[:, 0].max()
     along = first + LINE_STEP * np.arange(ceil((last - first) / LINE_STEP) + 2)
 
-    def from_anchor(values: Floats) -> Floats:
+    def from_origin(values: Floats) -> Floats:
         return np.asarray(values - interpolate(np.zeros(1), along, values))
 
-    headings = anchor.heading + from_anchor(_draw_headings(draws, along))
+    headings = from_origin(_draw_headings(draws, along))
     directions = direction_of(headings)
-    centre = anchor.point + from_anchor(LINE_STEP * np.cumsum(directions, axis=0))
+    centre = from_origin(LINE_STEP * np.cumsum(directions, axis=0))
     return [
         Route(
             interpolate(travelled + ahead, along, centre + left * left_of(directions)),

@@ -30,7 +30,7 @@ def draw_either_way(draws: Draws, name: str) -> float:
     return draws.choice((-1, 1)) * draw_habit(draws, name)
 
 
-def draw_party_size(draws: Draws, most: int) -> int:
-    """How many walk together, up to `most`."""
-    counts = load_habits()["parties_by_size"][:most]
+def draw_party_size(draws: Draws) -> int:
+    """How many walk together."""
+    counts = load_habits()["parties_by_size"]
     return draws.choice([size for size, count in enumerate(counts, 1) for _ in range(count)])

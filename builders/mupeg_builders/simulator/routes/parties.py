@@ -16,8 +16,9 @@ MOST_IN_A_STREET = 8
 
 def draw_parties(draws: Draws, people: int) -> list[tuple[int, str]]:
     """For each of a street's people, the number of their party and its view."""
-    members: list[tuple[int, str]] = []
-    while len(members) < people:
-        size = draw_party_size(draws, people - len(members))
-        members += [(len(members), draws.choice(VIEWS))] * size
-    return members
+    sizes: list[int] = []
+    while sum(sizes) != people:
+        # Cutting the last party down to fit would make too many walk alone.
+        sizes = [*sizes, draw_party_size(draws)] if sum(sizes) < people else []
+    views = [draws.choice(VIEWS) for _ in sizes]
+    return [(party, views[party]) for party, size in enumerate(sizes) for _ in range(size)]

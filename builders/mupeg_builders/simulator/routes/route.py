@@ -34,8 +34,13 @@ def left_of(directions: Floats) -> Floats:
     return np.asarray(directions[..., ::-1] * (-1, 1))
 
 
+def turned(vectors: Floats, directions: Floats) -> Floats:
+    """The vectors, turned as heading 0 must be to point in these directions."""
+    return np.asarray(vectors[..., :1] * directions + vectors[..., 1:] * left_of(directions))
+
+
 def view_of(points: Floats, directions: Floats) -> str:
-    """How a camera over the origin sees someone who heads these ways at these points, at most."""
+    """How a camera over the origin sees someone who heads these ways at these points, mostly."""
     cosines = np.sort(np.abs(dot(normalise(points), directions)), axis=None)
     median = cosines[len(cosines) // 2]
     return VIEWS[sum(bool(median > limit) for limit in VIEW_COSINES)]
@@ -81,10 +86,15 @@ class Route:
     def _discs(self) -> Floats:
         return self._points[:, None] + DISC_OFFSETS[:, None] * self._directions[:, None]
 
-    def meets(self, other: "Route") -> bool:
-        """Whether the two bodies would touch at some time in the scene."""
+    def moved(self, point: Floats, heading: float) -> "Route":
+        """Turned about the origin by `heading`, and with the origin then moved to `point`."""
+        return Route(point + turned(self.positions, direction_of(heading)), self.headings + heading)
+
+    def meets(self, other: "Route", floor: Floor) -> bool:
+        """Whether the two bodies would touch, at a time when either might be seen."""
         gaps = norm(self._discs[:, :, None] - other._discs[:, None])
-        return bool(gaps.min() < 2 * BODY_RADIUS)
+        in_sight = floor.glimpsed.contains(self._points) | floor.glimpsed.contains(other._points)
+        return bool((gaps[in_sight] < 2 * BODY_RADIUS).any())
 
     def can_be_walked(self, floor: Floor) -> bool:
         """Whether it keeps clear of obstacles, and of the walls wherever the camera might see."""
