@@ -8,9 +8,9 @@ from typing import Any
 from mupeg_bench.editions.edition import BuiltEdition, choose_splits, named_folder, open_edition
 from mupeg_bench.editions.workspace import open_workspace
 from mupeg_bench.workers import open_workers
+from mupeg_builders.pipeline.compositing import CompositingRunner
 from mupeg_builders.pipeline.fingerprints import check_present, fingerprint_walks
 from mupeg_builders.pipeline.packing import check_scorable
-from mupeg_builders.pipeline.runner import Runner
 from mupeg_builders.pipeline.shared_recordings import shared_recording_warning
 from mupeg_builders.planning.build_plan import BuildPlan
 from mupeg_builders.planning.scene_plan import ScenePlan, walks_in
@@ -19,10 +19,11 @@ from mupeg_builders.real_scenes.street import plan_street, tracking_recipe
 from mupeg_builders.recipe import Recipe, parse_recipe, read_recipe
 from mupeg_builders.sources.own_footage.source import own_recipe
 from mupeg_builders.sources.registry import open_source
+from mupeg_builders.staged.draft import draft_digest
 from mupeg_eval.digests import file_digest
 from mupeg_eval.editions import STREET, gallery_for
 from mupeg_eval.editions.manifest import Manifest
-from mupeg_eval.editions.official import is_official
+from mupeg_eval.editions.official import draft_caution, keeps_its_name
 from mupeg_eval.errors import InputError
 
 _AMPLE_FRAMES = 150  # in which one person of a scene is in view
@@ -88,6 +89,10 @@ def build(
         raise InputError("The gallery of --scenes comes from --walks. Leave out --source.")
     parsed = parse_recipe(_recipe_fields(recipe, walks, scenes, segmenter, weights))
     seed = parsed.seed if seed is None else seed
+    if parsed.staging is not None:
+        if any(given is not None for given in (source, walks, scenes)):
+            raise InputError(f"{parsed.name} is simulated. Give no --source, --walks or --scenes.")
+        return _build_staged(parsed, seed, out, splits, workers, scheduler, force)
     if scenes is not None and walks is None:
         manifest = Manifest(parsed.name, parsed.as_written, seed)
         folder = _output_folder(manifest, out)
@@ -115,10 +120,40 @@ def build(
         with open_workers(workers, scheduler, shared=[workspace.scratch, *inputs]) as pool:
             fingerprints = fingerprint_walks(plan.source, needed, pool)
             street_run = None if street is None else StreetRunner.of(street, workspace, pool)
-            built = Runner(plan, workspace, fingerprints, pool).run(composites)
+            built = CompositingRunner(plan, workspace, fingerprints, pool).run(composites)
             workspace.finish(built | (street_run.run() if street_run else {}))
     if warning := shared_recording_warning(plan.source, plan.walks, folder):
         print(warning, file=sys.stderr)
+    return open_edition(folder)
+
+
+def _build_staged(
+    recipe: Recipe,
+    seed: int,
+    out: Path | str | None,
+    splits: Sequence[str] | None,
+    workers: int | None,
+    scheduler: str | None,
+    force: bool,
+) -> BuiltEdition:
+    # The renderer is slow to load, and builds from recordings need none of it.
+    from mupeg_builders.staged.plan import StagedPlan
+    from mupeg_builders.staged.runner import StagedRunner
+
+    plan = StagedPlan(recipe, seed)
+    chosen = choose_splits(recipe.name, splits or ["all"], recipe.splits)
+    scenes = {name: plan.scenes(name) for name in chosen}
+    for name in scenes:
+        check_scorable(name, _AMPLE_FRAMES * sum(len(scene.people) for scene in scenes[name]))
+    folder = _output_folder(plan.manifest, out)
+    # The manifest's identity is all that these walks are made from.
+    fingerprints = {walk.id: "" for name in scenes for walk in walks_in(scenes[name])}
+    with (
+        open_workspace(folder, plan.manifest, chosen, force) as workspace,
+        open_workers(workers, scheduler, shared=[workspace.scratch]) as pool,
+    ):
+        workspace.finish(StagedRunner(plan, workspace, fingerprints, pool).run(scenes))
+    print(draft_caution(plan.manifest), file=sys.stderr)
     return open_edition(folder)
 
 
@@ -171,12 +206,14 @@ def _recipe_fields(
         fields["segmenter"] = segmenter
     if weights is not None:
         fields["segmenter_weights"] = file_digest(weights)
+    if "staging" in fields:
+        fields["draft"] = draft_digest()
     return fields
 
 
 def _output_folder(manifest: Manifest, out: Path | str | None) -> Path:
     if out is not None:
         return Path(out).absolute()
-    if not is_official(manifest):
+    if not keeps_its_name(manifest):
         raise InputError("Only an official edition is kept by name. Give a folder with --out.")
     return named_folder(manifest.edition).absolute()

@@ -53,6 +53,17 @@ STANDARD_SPLITS = _TEST_SPLITS | {
     f"dev_{name}": replace(_TEST_SPLITS[name], tuning=True)
     for name in ("gallery", "original", "pair", "crowd", "open")
 }
+_STAGED_TEST_SPLITS = {
+    **{name: _TEST_SPLITS[name] for name in ("gallery", "original", "pair")},
+    "street": SplitPlan(is_open=True),
+}
+# Those of a recipe with a `[staging]` table, which says how many people they have.
+STAGED_SPLITS = {
+    "train": _TEST_SPLITS["train"],
+    **_STAGED_TEST_SPLITS,
+    **{f"dev_{name}": replace(plan, tuning=True) for name, plan in _STAGED_TEST_SPLITS.items()},
+}
+_STAGED_KEYS = ("name", "source", "seed", "splits", "draft", "staging", "about")
 # `[custom.open]` is how a recipe gives that split another share of strangers.
 _RESERVED_NAMES = {*_TEST_SPLITS, "all"} - {"open"}
 
@@ -77,6 +88,7 @@ class Recipe:
     strangers: list[str]  # test subjects who are taken out of the gallery
     segmenter: str | None
     options: dict[str, Any]  # the source checks these
+    staging: dict[str, Any] | None  # if its people are filmed together, and not composited
     as_written: dict[str, Any]  # without defaults, since it is part of the edition's identity
 
 
@@ -94,6 +106,8 @@ class _RecipeTable(Table):
     segmenter_weights: str | None = Field(default=None, description="a file's digest")
     custom: dict[str, Any] = Field(default_factory=dict)
     options: dict[str, Any] = Field(default_factory=dict)
+    staging: dict[str, Any] | None = Field(default=None, description="a table, [staging]")
+    draft: bool | str = Field(default=False, description="true or false")
     about: dict[Any, Any] = Field(default_factory=dict)
 
     @field_validator("name")
@@ -171,7 +185,7 @@ def parse_recipe(fields: dict[str, Any]) -> Recipe:
         name=table.name,
         source=table.source,
         seed=table.seed,
-        splits=_split_plans(table),
+        splits=_split_plans(table) if table.staging is None else _staged_plans(table),
         order=table.order,
         mirror_half=table.mirror_half,
         pasted_walks=table.pasted_walks,
@@ -179,6 +193,7 @@ def parse_recipe(fields: dict[str, Any]) -> Recipe:
         strangers=table.strangers,
         segmenter=table.segmenter,
         options=table.options,
+        staging=table.staging,
         as_written=fields,
     )
 
@@ -194,6 +209,19 @@ def _split_plans(table: _RecipeTable) -> dict[str, SplitPlan]:
                 f"describe it under [custom.{name}]."
             )
     return {name: plans[name] for name in [*table.splits, *table.custom]}
+
+
+def _staged_plans(table: _RecipeTable) -> dict[str, SplitPlan]:
+    if table.source != "simulator":
+        raise InputError('Only simulated people can be staged. Write source = "simulator".')
+    if unfit := sorted(table.model_fields_set.difference(_STAGED_KEYS)):
+        raise InputError(f"A recipe with [staging] composites no walks. Leave out {unfit[0]}.")
+    if unknown := [name for name in table.splits if name not in STAGED_SPLITS]:
+        raise InputError(
+            f"The recipe's split {unknown[0]!r} cannot be staged. Choose from "
+            f"{', '.join(STAGED_SPLITS)}."
+        )
+    return {name: STAGED_SPLITS[name] for name in table.splits}
 
 
 def _check_folder_name(name: str) -> None:

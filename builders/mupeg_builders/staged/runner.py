@@ -1,0 +1,77 @@
+"""Films the scenes of a staged edition, a scene a task."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from mupeg_bench.editions.shard_writer import write_scene
+from mupeg_bench.media import mp4
+from mupeg_builders.draws import Draws
+from mupeg_builders.pipeline.runner import Runner
+from mupeg_builders.pipeline.tasks import SceneJob
+from mupeg_builders.simulator import Population
+from mupeg_builders.simulator.places.place import nth_place
+from mupeg_builders.simulator.scene_filming import film_scene
+from mupeg_builders.simulator.staging import Role, scene_frames, stage
+from mupeg_builders.simulator.subject import draw_subject
+from mupeg_builders.staged.draft import draft_digest
+from mupeg_builders.staged.plan import Shoot, StagedPlan, StagedScene, day_of
+from mupeg_eval.errors import InputError
+from mupeg_eval.outputs.atomic import atomic_write
+
+
+@dataclass(frozen=True)
+class FilmingTask:
+    """One scene, with all that a worker needs to film it."""
+
+    scene: StagedScene
+    path: Path
+    seed: int
+    population: Population
+    size: tuple[int, int]
+    draft: str
+
+
+class StagedRunner(Runner[StagedPlan]):
+    """One run of a staged edition's build."""
+
+    def compose(self, jobs: list[SceneJob]) -> None:
+        """Place by place, so that a worker draws each place's scenery once."""
+        seed, options, draft = self.plan.seed, self.plan.options, self.plan.manifest.recipe["draft"]
+        tasks = [
+            FilmingTask(job.scene, job.path, seed, options.people, options.size, draft)
+            for job in jobs
+            if isinstance(job.scene, StagedScene)
+        ]
+        tasks.sort(key=lambda task: (task.scene.shoot.pool, task.scene.shoot.script.camera))
+        list(self.workers.map(film, tasks, "filming scenes"))
+
+
+def roles_in(shoot: Shoot, seed: int, population: Population) -> list[Role]:
+    """Each walk's subject on its day, in its part."""
+    return [
+        Role(
+            draw_subject(seed, walk.subject, population).on_day(day_of(walk)),
+            Draws(seed, "walk", walk.subject, walk.id),
+            *part,
+        )
+        for walk, part in zip(shoot.walks, shoot.script.parts, strict=True)
+    ]
+
+
+def film(task: FilmingTask) -> None:
+    """Stage the whole shoot, and film those of it whom the scene shows."""
+    if task.draft != draft_digest():
+        raise InputError(
+            f"A worker's simulator is draft {draft_digest()}, and this build's is {task.draft}. "
+            "Install the same mupeg-bench on every worker."
+        )
+    scene, shoot = task.scene, task.scene.shoot
+    kind = shoot.script.kind
+    place = nth_place(shoot.pool, shoot.script.camera, task.size)
+    roles = roles_in(shoot, task.seed, task.population)
+    actors = stage(Draws(task.seed, "routes", shoot.key), place.floor, roles, kind)
+    shown = {person.track: actors[shoot.walks.index(person.walk)] for person in scene.people}
+    draws = Draws(task.seed, "camera", shoot.key)
+    record = film_scene(place, shown, draws, scene.labels, length=scene_frames(kind))
+    with atomic_write(task.path) as partial:
+        write_scene(partial, scene.id, record, mp4.STORAGE)
