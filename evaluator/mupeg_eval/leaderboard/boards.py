@@ -15,7 +15,7 @@ from mupeg_eval.editions.edition import Edition, find_edition
 from mupeg_eval.editions.official import is_simulated
 from mupeg_eval.errors import InputError, printable, quoted
 from mupeg_eval.leaderboard.entries import Entry, entry_folders, read_entry
-from mupeg_eval.leaderboard.standings import Board, rank_entries, score_board
+from mupeg_eval.leaderboard.standings import TUNING_PREFIX, Board, rank_entries, score_board
 from mupeg_eval.scoring.controls import best_control
 from mupeg_eval.scoring.stored_scores import Result, StoredScores, stored_scores, write_scores
 from mupeg_eval.scoring.target import Target
@@ -101,6 +101,7 @@ def _board_order(board: Board) -> tuple[bool | str | int, ...]:
         board.floor.shared_recording,
         board.edition,
         board.split != DEFAULT_SPLIT,
+        board.split.startswith(TUNING_PREFIX),
         board.split,
         TIERS.index(board.inputs),
     )

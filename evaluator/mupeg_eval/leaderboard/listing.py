@@ -5,11 +5,8 @@ from dataclasses import asdict, replace
 
 from mupeg_eval.leaderboard.standings import Board, Standing
 from mupeg_eval.metrics import tracking
-from mupeg_eval.metrics.chance import dir_chances
-from mupeg_eval.metrics.counts import Count
-from mupeg_eval.metrics.open_set.claims import DIR_HEADINGS
+from mupeg_eval.reports.figures import SCORE_NAMED, Score, chances_of, ranking_scores
 from mupeg_eval.reports.floor import chance_text, floor_json, floor_remarks
-from mupeg_eval.reports.report import Report
 from mupeg_eval.reports.report_tables import (
     BEHIND_HEADING,
     control_label,
@@ -18,13 +15,13 @@ from mupeg_eval.reports.report_tables import (
     metric_table,
     open_set_footer,
 )
-from mupeg_eval.reports.styles import Content, TextTable, count_cell, render, to_json
+from mupeg_eval.reports.styles import ABSENT, Content, TextTable, count_cell, render, to_json
 
 STORED_NOTE = (
     "Boards of baselines alone show the scores that the package stores, whose files are unchanged. "
     "--fresh scores them again."
 )
-_BEHIND = BEHIND_HEADING.one_line()
+_BEHIND = SCORE_NAMED["behind"]
 _LEVEL_WITH_LEADER = (
     "Level with the leader: the 95% interval of their paired difference includes 0."
 )
@@ -52,63 +49,41 @@ def label_of(standing: Standing) -> str:
     return label(standing.entry.name, standing.entry.baseline)
 
 
-def remarks(standing: Standing) -> list[str]:
-    """What a reader should know beside the entry's scores."""
+def remarks(standing: Standing, recognition: bool = True) -> list[str]:
+    """What a reader should know beside the entry's scores, at recognition or at tracking."""
+    report = standing.report
     applies = {
-        "level with the leader": standing.level_with_leader,
-        "no better than chance": standing.at_chance,
+        "no better than chance": recognition and standing.at_chance,
         "outside data": standing.entry.submitted.method.uses_outside_data,
-        f"{standing.report.unanswered} unanswered": bool(
-            standing.report.unanswered and not standing.report.open_set
-        ),
-        f"{standing.report.untracked} without tracks": bool(
-            standing.report.untracked and standing.report.main_score
-        ),
+        f"{report.unanswered} unanswered": recognition and report.unanswered and not report.is_open,
+        f"{report.untracked} without tracks": report.untracked,
     }
     return [remark for remark, holds in applies.items() if holds]
 
 
-def main_counts(report: Report) -> dict[str, Count | None]:
-    """The two scores that rank an entry, by heading, with the person behind between them."""
-    first, second = ("subject", report.subject), ("group", report.group)
-    if open_set := report.open_set:
-        first = DIR_HEADINGS["dir_1"], open_set.dir_1
-        second = DIR_HEADINGS["dir_10"], open_set.dir_10
-    behind = [(_BEHIND, report.behind)] if report.behind else []
-    return dict([first, *behind, second])
-
-
-def main_chances(report: Report) -> dict[str, float | None]:
-    """Chance for the two scores that rank an entry, by heading."""
-    if report.open_set is None:
-        return {"subject": report.chance, "group": report.group_chance}
-    chances = dir_chances(report.chance or 0, report.open_set.people)
-    return {DIR_HEADINGS[level]: chance for level, chance in chances.items()}
+def _recogniser_row(standing: Standing, scores: Sequence[Score]) -> list[Content]:
+    level = ["level with the leader"] if standing.level_with_leader else []
+    figures = [score.read(standing.report) for score in scores]
+    cells = [figure.cell() if figure else ABSENT for figure in figures]
+    return [str(standing.rank), label_of(standing), (*level, *remarks(standing)), *cells]
 
 
 def _recogniser_table(board: Board) -> TextTable:
     leader = board.recognisers[0].report
-    columns = [*main_counts(leader), "located"]
-    rows: list[list[Content]] = [
-        [
-            str(standing.rank),
-            label_of(standing),
-            tuple(remarks(standing)),
-            *map(count_cell, [*main_counts(standing.report).values(), standing.report.located]),
-        ]
-        for standing in board.recognisers
-    ]
+    first, second = ranking_scores(leader)
+    scores = [first, *([_BEHIND] if leader.behind else []), second, SCORE_NAMED["located"]]
+    rows = [_recogniser_row(standing, scores) for standing in board.recognisers]
     if control := board.floor.best_control:
-        blanks = [""] * (len(columns) - 1)
+        blanks = [""] * (len(scores) - 1)
         rows.append(["", control_label(control), "", count_cell(control.subject), *blanks])
-    chances = {column: chance_text(chance) for column, chance in main_chances(leader).items()}
-    rows.append(["", "chance", "", *(chances.get(column, "") for column in columns)])
+    chances = {key: chance_text(chance) for key, chance in chances_of(leader).items()}
+    rows.append(["", "chance", "", *(chances.get(score.key, "") for score in scores)])
 
     footer = open_set_footer(leader.open_set) if leader.open_set else []
     if any(standing.level_with_leader for standing in board.recognisers):
         footer.append(_LEVEL_WITH_LEADER)
     kind = "Open-set identification" if leader.open_set else "Accuracy"
-    headings = [BEHIND_HEADING if column == _BEHIND else column for column in columns]
+    headings = [BEHIND_HEADING if score is _BEHIND else score.heading for score in scores]
     return TextTable(
         f"{kind}, % [95% interval]: {describe_board(leader)}",
         ["rank", "method", "remarks", *headings],

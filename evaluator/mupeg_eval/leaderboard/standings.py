@@ -13,6 +13,8 @@ from mupeg_eval.scoring.gaps import ScoredRun, gap_between, score_run
 from mupeg_eval.scoring.stored_scores import Result
 from mupeg_eval.scoring.target import Target
 
+TUNING_PREFIX = "dev_"  # of a split that is for tuning
+
 _RankingKey = Callable[[Report], tuple[float, ...]]  # empty for a report that is not ranked
 
 

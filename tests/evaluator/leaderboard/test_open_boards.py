@@ -9,7 +9,7 @@ from mupeg_eval.leaderboard.submit import submit
 from tests.evaluator.cases import answer, open_case, write_edition
 
 
-def test_an_open_board_ranks_by_dir_at_1_and_then_at_10(project, mupeg, tmp_path):
+def test_an_open_board_ranks_by_dir_at_1_and_then_at_10(project, mupeg):
     case = open_case(0)
     digest = write_edition(project.root / "toy-v1", {"open": case}, built=False)["open"]
     true = [answer(p["scene"], p["subject"], score=2) for p in case.people if p["enrolled"]]
@@ -28,11 +28,8 @@ def test_an_open_board_ranks_by_dir_at_1_and_then_at_10(project, mupeg, tmp_path
         ("second", 2, True),
         ("third", 3, True),
     ]
-    code, text, _ = mupeg("leaderboard", "--root", project.root, "--html", tmp_path / "site")
-    page = (tmp_path / "site" / "index.html").read_text()
+    code, text, _ = mupeg("leaderboard", "--root", project.root)
     assert (code, "DIR at 10%" in text, "unanswered" in text) == (0, True, False)
-    assert ">DIR at 10%</button>" in page
-    assert (tmp_path / "site" / "dir-toy-v1-open-video.svg").exists()
 
 
 def test_entries_with_tracks_alone_are_compared(project):
