@@ -4,17 +4,19 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from math import inf
 from statistics import median
-from typing import Literal, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Literal, NamedTuple, TypeVar
 
 import cv2
 import numpy as np
 
 from mupeg_bench.compositing.joints import Joints, visible_joints
-from mupeg_bench.compositing.scenery import Scenery
 from mupeg_bench.compositing.segmented_walk import NO_PIXELS, SegmentedWalk
 from mupeg_bench.editions.scene_record import SceneMasks, SceneRecord
 from mupeg_bench.masks.patch import NOBODY, Image, Patch
 from mupeg_eval.errors import InputError
+
+if TYPE_CHECKING:  # it loads Numba, which scenes without scenery do not need
+    from mupeg_bench.compositing.scenery import Scenery
 
 Order = Literal["paste", "depth"]
 _Value = TypeVar("_Value")
@@ -56,7 +58,7 @@ class Composite:
         obstacles: Sequence[Obstacle] = (),
         cut_out: bool = False,
         *,
-        scenery: Scenery | None = None,
+        scenery: "Scenery | None" = None,
         length: int | None = None,
     ) -> None:
         self._walks = []
@@ -167,7 +169,7 @@ class Composite:
         own_frame = frame - self._starts[index]
         return patches[own_frame] if patches and 0 <= own_frame < len(patches) else NO_PIXELS
 
-    def _blended(self, frame: int, scenery: Scenery) -> Image:
+    def _blended(self, frame: int, scenery: "Scenery") -> Image:
         backdrop = self._walks[0].backdrop
         image = backdrop.copy()
         for index, walk in enumerate(self._walks):

@@ -1,21 +1,24 @@
 """A set that has depth: its things hide people, and its floor takes their shadows."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-import cv2
 import numpy as np
+from numpy import uint64
 from numpy.typing import NDArray
 
-from mupeg_bench.compositing.shadows import darken
+from mupeg_bench.jit import jit
 from mupeg_bench.masks.patch import NOBODY, Image, Patch
 
-EDGE_BLUR = 0.6  # pixels: a thing's edge is no sharper against a person than against the set
+Distances = NDArray[np.float32]
+# A thing's edge is as soft against a person as against the set: each of a pixel's four neighbours
+# decides this share of it.
+NEIGHBOUR_SHARE = 0.125
 
 
 class Scenery(NamedTuple):
     """What is known of each pixel of a scene's backdrop, besides its colour."""
 
-    distances: NDArray[np.floating[Any]]  # as a walk's; infinite where nobody can be hidden
+    distances: Distances  # measured as a walk's are; infinite where nobody can be hidden
     shade: Image | None = None  # the darkness of a full shadow there
 
     def in_front(self, patch: Patch, distance: float) -> Patch:
@@ -25,24 +28,61 @@ class Scenery(NamedTuple):
 
     def cast_shadow(self, image: Image, backdrop: Image, shadow: Patch) -> None:
         """Darken `image` in place. Two shadows in one spot are no darker than the darker."""
-        if self.shade is None or not shadow.data.size:
-            return
-        region = shadow.region
-        shaded = backdrop[region].copy()
-        darken(shaded, cv2.multiply(shadow.data, self.shade[region], scale=1 / 255))
-        cv2.min(image[region], shaded, dst=image[region])
+        if self.shade is not None and shadow.data.size:
+            _check_inside(shadow, image)
+            _cast_shadow(image, backdrop, self.shade, *shadow)
 
     def blend(self, image: Image, cutout: Patch, distance: float) -> None:
         """Lay a person over `image`, behind nearer things. Their pixels have an opacity."""
-        if not cutout.data.size:
-            return
-        colours = cv2.cvtColor(cutout.data, cv2.COLOR_RGBA2RGB)
-        opacity = cv2.extractChannel(cutout.data, 3)
-        things = self.in_front(cutout, distance).data
-        if things.size:
-            hidden = cv2.GaussianBlur(things * np.uint8(255), (3, 3), EDGE_BLUR)
-            darken(np.asarray(colours, np.uint8), hidden)
-            opacity = cv2.multiply(opacity, cv2.bitwise_not(hidden), scale=1 / 255)
-        behind = image[cutout.region]
-        darken(behind, opacity)
-        cv2.add(behind, colours, dst=behind)
+        if cutout.data.size:
+            _check_inside(cutout, image)
+            _blend(image, self.distances, np.float32(distance), *cutout)
+
+
+def _check_inside(patch: Patch, image: Image) -> None:
+    """Compiled code does not check its indices."""
+    if min(patch.left, patch.top) < 0 or image[patch.region].shape[:2] != patch.data.shape[:2]:
+        raise ValueError(f"the patch {patch.box} is not inside the frame")
+
+
+@jit(error_model="numpy")
+def _cast_shadow(
+    image: Image, backdrop: Image, shade: Image, left: int, top: int, shadow: Image
+) -> None:
+    for row in range(shadow.shape[0]):
+        for column in range(shadow.shape[1]):
+            if not shadow[row, column]:
+                continue
+            y, x = uint64(top + row), uint64(left + column)
+            brightness = 1 - (shadow[row, column] * (1 / 255)) * (shade[y, x] * (1 / 255))
+            for channel in range(3):
+                shaded = int(brightness * backdrop[y, x, channel] + 0.5)
+                image[y, x, channel] = min(image[y, x, channel], shaded)
+
+
+@jit(error_model="numpy")
+def _blend(
+    image: Image, things: Distances, distance: np.float32, left: int, top: int, cutout: Image
+) -> None:
+    for row in range(cutout.shape[0]):
+        for column in range(cutout.shape[1]):
+            if not cutout[row, column, 3]:
+                continue
+            y, x = uint64(top + row), uint64(left + column)
+            clear = _share_in_the_clear(things, distance, top + row, left + column)
+            shows_through = 1 - clear * cutout[row, column, 3] * (1 / 255)
+            for channel in range(3):
+                value = clear * cutout[row, column, channel] + shows_through * image[y, x, channel]
+                image[y, x, channel] = int(min(value + 0.5, 255.0))
+
+
+@jit(inline="always")
+def _share_in_the_clear(things: Distances, distance: np.float32, y: int, x: int) -> float:
+    rows, columns = things.shape
+    neighbours = 0
+    for row in (max(y - 1, 0), min(y + 1, rows - 1)):
+        neighbours += things[uint64(row), uint64(x)] >= distance
+    for column in (max(x - 1, 0), min(x + 1, columns - 1)):
+        neighbours += things[uint64(y), uint64(column)] >= distance
+    itself = things[uint64(y), uint64(x)] >= distance
+    return float(NEIGHBOUR_SHARE * neighbours + (1 - 4 * NEIGHBOUR_SHARE) * itself)

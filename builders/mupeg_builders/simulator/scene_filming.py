@@ -15,7 +15,7 @@ from mupeg_bench.masks.patch import Image
 from mupeg_builders.draws import Draws
 from mupeg_builders.simulator.actor import Actor
 from mupeg_builders.simulator.places.place import Place
-from mupeg_builders.simulator.rendering.cutouts import Colourist, silhouettes
+from mupeg_builders.simulator.rendering.cutouts import Colourist, faded_off_stage, silhouettes
 from mupeg_builders.simulator.rendering.noise import with_noise
 from mupeg_builders.simulator.rendering.outline import Outline
 from mupeg_builders.simulator.rendering.scenery import (
@@ -116,7 +116,7 @@ def _film_alone(
         masks,
         pixels or None,
         camera.fps,
-        shadows=shadows or None,
+        shadows=faded_off_stage(shadows, masks) if shadows else None,
         distances=floor_distances((joints[:, HIPS[0]] + joints[:, HIPS[1]]) / 2).tolist(),
         joints=(in_widths * camera.size[0]).astype(np.float32).reshape(len(masks), -1, 2),
     )

@@ -8,8 +8,15 @@ import numpy as np
 import pytest
 from numpy._core._multiarray_umath import __cpu_dispatch__
 
+from mupeg_bench.editions.packed_masks import pack_masks
 from mupeg_bench.masks.patch import crop_mask
-from mupeg_builders.simulator import SCENARIOS, Set, render_walk
+from mupeg_builders.draws import Draws
+from mupeg_builders.simulator import EVERYDAY, SCENARIOS, Set, render_walk
+from mupeg_builders.simulator.places.place import nth_place
+from mupeg_builders.simulator.rendering.scenery import thing_distances
+from mupeg_builders.simulator.scene_filming import film_scene
+from mupeg_builders.simulator.staging import Role, stage
+from mupeg_builders.simulator.subject import draw_subject
 from mupeg_eval.errors import InputError
 
 SMALL = (80, 60)
@@ -30,6 +37,19 @@ def mask_digest(arguments):
     for mask in render_walk(*arguments).masks:
         digest.update(repr(mask.box).encode() + mask.data.tobytes())
     return digest.hexdigest()[:16]
+
+
+def place_digest():
+    """Of a scene in which people hide one another, and things hide them."""
+    place = nth_place("dev", 5, (192, 144))
+    roles = [Role(draw_subject(0, name, EVERYDAY), Draws(name), "bag", "side") for name in "ab"]
+    actors = stage(Draws("routes"), place.floor, roles, "opposite")
+    scene = film_scene(place, dict(enumerate(actors, 1)), Draws(), masks_only=True)
+    digest = hashlib.sha256(scene.rows().tobytes() + thing_distances(place).tobytes())
+    for masks in (scene.masks.full, scene.masks.visible):
+        digest.update(pack_masks(scene.in_row_order(masks)).tobytes())
+    digest.update(np.array(scene.in_row_order(scene.joints)).tobytes())
+    return digest.hexdigest()
 
 
 def frame(walk, time):
@@ -67,7 +87,7 @@ def test_masks_are_the_same_without_vector_instructions(tmp_path):
         text=True,
         check=True,
     )
-    assert run.stdout.split() == list(FROZEN.values())
+    assert run.stdout.split() == [*FROZEN.values(), place_digest()]
 
 
 def test_a_walk_crosses_the_whole_view(walk):
@@ -143,4 +163,4 @@ def test_bad_input_is_refused_with_a_hint(scenario, size, hint):
 
 
 if __name__ == "__main__":
-    print(*map(mask_digest, FROZEN))
+    print(*map(mask_digest, FROZEN), place_digest())

@@ -2,11 +2,12 @@
 
 IEEE 754 fixes the result of + - * / and sqrt, but not of `sin`, `pow`, a matrix product or a
 vectorised sum. The simulator uses these stand-ins, which work element by element in a fixed order.
+Compiled loops are imported where they are used: checking a recipe need not wait for Numba.
 """
 
 from collections.abc import Iterable
 from functools import reduce
-from math import pi
+from math import pi, prod
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -83,20 +84,24 @@ def interpolate(x: Floats, known_x: Floats, known_y: Floats) -> Floats:
 
 def smooth(rows: Floats, passes: int) -> Floats:
     """A binomial filter along the first axis; its deviation is sqrt(passes / 2) rows."""
-    for _ in range(passes):
-        padded = np.concatenate([rows[:1], rows, rows[-1:]])
-        rows = (padded[:-2] + padded[2:]) * 0.25 + rows * 0.5
-    return rows
+    from mupeg_builders.simulator.common.loops import smoothed
+
+    columns = np.array(rows, np.float64, order="C").reshape(len(rows), prod(rows.shape[1:]))
+    return smoothed(columns, passes).reshape(rows.shape)
 
 
 def rotation_matrices(angles: Floats) -> Floats:
     """Matrices for (pitch, roll, yaw): roll about x, then pitch about z, then yaw about y."""
-    # Numba is slow to import, and checking a recipe needs none.
-    from mupeg_builders.simulator.common.rotations import matrices_of
+    from mupeg_builders.simulator.common.loops import matrices_of
 
     return matrices_of(np.array(angles, np.float64).ravel()).reshape(*angles.shape[:-1], 3, 3)
 
 
 def rotate(matrices: Floats, vectors: Floats) -> Floats:
     """Each matrix times its vector."""
-    return ordered_sum(matrices[..., axis] * vectors[..., None, axis] for axis in range(3))
+    from mupeg_builders.simulator.common.loops import products_of
+
+    shape = np.broadcast_shapes(matrices.shape[:-1], vectors.shape)
+    each_matrix, each_vector = np.empty((*shape, 3)), np.empty(shape)
+    each_matrix[...], each_vector[...] = matrices, vectors
+    return products_of(each_matrix.reshape(-1, 3, 3), each_vector.reshape(-1, 3)).reshape(shape)

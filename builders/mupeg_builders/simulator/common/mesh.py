@@ -107,9 +107,10 @@ def face_normals(vertices: Floats, triangles: Ints) -> Floats:
 
 def vertex_normals(vertices: Floats, triangles: Ints) -> Floats:
     """Unit normals, in which each triangle counts by its area."""
-    sums = np.zeros_like(vertices)
-    np.add.at(sums, triangles, face_normals(vertices, triangles)[:, None])  # adds in order
-    return normalise(sums)
+    at_corners = face_normals(vertices, triangles).repeat(3, axis=0)
+    # `bincount` adds in order.
+    sums = [np.bincount(triangles.ravel(), axis, len(vertices)) for axis in at_corners.T]
+    return normalise(np.stack(sums, axis=1))
 
 
 def volume(vertices: Floats, triangles: Ints) -> float:

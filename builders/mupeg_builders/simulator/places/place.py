@@ -1,7 +1,8 @@
 """A place: one corner of a set, its light, and the camera that sees it."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import lru_cache
+from math import inf
 from typing import NamedTuple
 
 import numpy as np
@@ -38,14 +39,15 @@ class Weather(NamedTuple):
     direct_share: tuple[float, float]
     softness: float  # the deviation of a shadow's blur, in frame widths
     sky: tuple[int, int, int]
+    lamp_height: float = inf  # metres: nothing higher casts a shadow
 
 
 SUNNY = Weather("sunny", (35, 65), (0.4, 0.55), 0.002, (150, 186, 228))
-OVERCAST = Weather("overcast", (65, 80), (0.2, 0.3), 0.009, (212, 216, 222))
-INDOORS = Weather("indoors", (58, 78), (0.25, 0.4), 0.006, (200, 198, 192))
+OVERCAST = Weather("overcast", (65, 80), (0.2, 0.3), 0.006, (212, 216, 222))
+INDOORS = Weather("indoors", (58, 78), (0.25, 0.4), 0.004, (200, 198, 192), lamp_height=3)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class Place:
     """Where scenes are filmed. `nth_place` makes one.
 
@@ -62,14 +64,17 @@ class Place:
     """
 
     name: str
-    camera: Camera = field(repr=False)
-    set: FurnishedSet = field(compare=False, repr=False)
-    floor: Floor = field(compare=False, repr=False)
-    aim: tuple[float, float] = field(compare=False, repr=False)
-    solids: tuple[Solid, ...] = field(compare=False, repr=False)
-    weather: Weather = field(compare=False, repr=False)
-    lighting: Lighting = field(compare=False, repr=False)
-    blur: float = field(compare=False, repr=False)
+    camera: Camera
+    set: FurnishedSet
+    floor: Floor
+    aim: tuple[float, float]
+    solids: tuple[Solid, ...]
+    weather: Weather
+    lighting: Lighting
+    blur: float
+
+    def __repr__(self) -> str:
+        return f"<Place {self.name}: {self.set.name}, {self.weather.name}>"
 
 
 @lru_cache(CACHED_PLACES, typed=True)

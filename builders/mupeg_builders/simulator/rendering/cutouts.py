@@ -1,6 +1,7 @@
 """Renders an actor apart from their place: the masks, pixels and shadows that are composited."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import islice
 from math import ceil
 from typing import NamedTuple
 
@@ -30,6 +31,7 @@ from mupeg_eval.errors import InputError
 NEAREST = 0.2  # metres before the camera: nothing is clipped, so nothing may be behind it
 BLUR_REACH = 2  # deviations
 SHADE_SMOOTHING = 3  # passes over time, as a limb moves into the shade
+FADING_FRAMES = 8
 
 
 class Silhouette(NamedTuple):
@@ -109,6 +111,18 @@ class Colourist:
         width = self._place.camera.size[0]
         side = 2 * _reach(blur, width) + 1
         return Patch(window.left, window.top, cv2.GaussianBlur(image, (side, side), blur * width))
+
+
+def faded_off_stage(shadows: Sequence[Patch], masks: Sequence[Patch]) -> list[Patch]:
+    """A walk that begins or ends out of view may have its shadow in view, which must not jump."""
+    faded = list(shadows)
+    for frames in (range(len(masks)), reversed(range(len(masks)))):
+        for step, frame in enumerate(islice(frames, FADING_FRAMES)):
+            if masks[frame].width and not step:
+                break
+            fainter = faded[frame].data * (step / FADING_FRAMES)
+            faded[frame] = faded[frame]._replace(data=fainter.astype(np.uint8))
+    return faded
 
 
 def _reach(blur: float, width: int) -> int:

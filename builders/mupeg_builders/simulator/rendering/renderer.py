@@ -5,7 +5,6 @@ import numpy as np
 from numpy import uint64
 
 from mupeg_bench.compositing.segmented_walk import NO_PIXELS
-from mupeg_bench.compositing.shadows import darken
 from mupeg_bench.jit import jit
 from mupeg_bench.masks.patch import NOBODY, Image, Patch
 from mupeg_builders.simulator.common.exact import Floats
@@ -69,7 +68,9 @@ class Renderer:
         lowest = raster_of(shadow.screen, heights, self._mesh.triangles, floor).depths
         darkest = 255 * SHADOW_DARKNESS * self._lighting.direct_share
         darkness = _darkness(lowest, darkest)
-        darken(floor.part_of(pixels), cv2.GaussianBlur(darkness, (0, 0), self._shadow_blur))
+        brightness = cv2.bitwise_not(cv2.GaussianBlur(darkness, (0, 0), self._shadow_blur))
+        shaded = floor.part_of(pixels)
+        cv2.multiply(shaded, cv2.cvtColor(brightness, cv2.COLOR_GRAY2RGB), shaded, scale=1 / 255)
 
     def _paint(self, pixels: Patch, person: Projection, rotations: Floats) -> Patch:
         """Draw the person over `pixels`, and return their mask."""

@@ -26,7 +26,7 @@ ALONG_THE_FLOOR = [0, 2]
 NOOK_HEIGHT = 0.45  # metres
 NOOK_BLUR = 0.009  # in frame widths
 NOOK_DARKENING = 0.55
-SHADOW_IN_SHADE = 0.14  # a person blocks this much light even where the sun does not reach
+SKY_BLOCKED = 0.2  # the share of the other light that a person's shadow also lacks
 
 
 class Backdrop(NamedTuple):
@@ -68,7 +68,8 @@ def sunlit(place: Place, points: Floats) -> Floats:
     keys, corner_keys = (on_the_floor(each, lamp)[:, ALONG_THE_FLOOR] for each in (points, corners))
     standing = solids["centre"][:, UP] + solids["half"][:, UP] > FLAT
     hits = cast(solids[standing], points, lamp[None], keys, corner_keys.reshape(-1, 8, 2)[standing])
-    return (hits.solids == NO_SOLID).astype(np.float64)
+    blocked_at = points[:, UP] + hits.reach * lamp[UP]
+    return (blocked_at >= place.weather.lamp_height).astype(np.float64)
 
 
 @lru_cache(CACHED_PLACES)
@@ -89,8 +90,8 @@ def render_scenery(place: Place) -> Backdrop:
     on_floor = points[:, UP] <= FLAT
     reached = softened(sunlit(place, points), place.weather.softness)
     light = lighting.shade(normals, reached)
-    direct = 1 - lighting.shade(normals, 0) / light
-    shade = 255 * on_floor * np.maximum(direct, SHADOW_IN_SHADE)
+    in_shadow = (1 - SKY_BLOCKED) * lighting.shade(normals, 0)
+    shade = 255 * on_floor * (1 - in_shadow / light)
     nooks = softened(~on_floor & (points[:, UP] < NOOK_HEIGHT), NOOK_BLUR)
     colours *= (light * (1 - NOOK_DARKENING * nooks * on_floor))[:, None]
     colours[hits.solids == NO_SOLID] = place.weather.sky
@@ -120,6 +121,6 @@ def _corners_seen(camera: Camera, solids: Solids) -> Floats:
     with np.errstate(divide="ignore", invalid="ignore"):
         seen, depths = camera.project(box_corners(solids).reshape(-1, 3))
     seen, behind = seen.reshape(-1, 8, 2), depths.reshape(-1, 8) < LEAST_DEPTH
-    seen[behind.any(axis=1), :2] = [[-np.inf], [np.inf]]
+    seen[behind.any(axis=1)] = [[-np.inf], [np.inf]] * 4
     seen[behind.all(axis=1)] = np.inf
     return seen

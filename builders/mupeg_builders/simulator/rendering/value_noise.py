@@ -24,9 +24,11 @@ def value_noise(draws: Draws, x: Floats, y: Floats, period: int = 16) -> Floats:
     x_weight = smoothstep(x - column, 0, 1)
     y_weight = smoothstep(y - row, 0, 1)
 
+    left, right = column % period, (column + 1) % period
+
     def along(row: Ints) -> Floats:
-        left = lattice[row % period, column % period]
-        right = lattice[row % period, (column + 1) % period]
-        return np.asarray(left * (1 - x_weight) + right * x_weight)
+        first = row % period * period
+        near, far = lattice.take(first + left), lattice.take(first + right)
+        return np.asarray(near * (1 - x_weight) + far * x_weight)
 
     return np.asarray(along(row) * (1 - y_weight) + along(row + 1) * y_weight)

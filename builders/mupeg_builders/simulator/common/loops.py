@@ -1,4 +1,4 @@
-"""The compiled loop behind `exact.rotation_matrices`, which planting feet calls many times."""
+"""The compiled loops behind `exact`, for what planting feet and steering call many times."""
 
 from math import pi
 
@@ -32,3 +32,29 @@ def matrices_of(angles: NDArray[np.float64]) -> NDArray[np.float64]:
         matrices[index, 2, 1] = cos_yaw * sin_roll + sin_yaw * sin_pitch * cos_roll
         matrices[index, 2, 2] = cos_yaw * cos_roll - sin_yaw * sin_pitch * sin_roll
     return matrices
+
+
+@jit()
+def products_of(matrices: NDArray[np.float64], vectors: NDArray[np.float64]) -> NDArray[np.float64]:
+    """Each matrix times its vector."""
+    products = np.empty_like(vectors)
+    for index in range(len(vectors)):
+        x, y, z = vectors[index, 0], vectors[index, 1], vectors[index, 2]
+        for row in range(3):
+            partial = matrices[index, row, 0] * x + matrices[index, row, 1] * y
+            products[index, row] = partial + matrices[index, row, 2] * z
+    return products
+
+
+@jit()
+def smoothed(rows: NDArray[np.float64], passes: int) -> NDArray[np.float64]:
+    """Each column, after a binomial filter. `rows` is overwritten."""
+    spare, last = np.empty_like(rows), len(rows) - 1
+    for _ in range(passes):
+        for row in range(len(rows)):
+            before, after = max(row - 1, 0), min(row + 1, last)
+            for column in range(rows.shape[1]):
+                neighbours = rows[before, column] + rows[after, column]
+                spare[row, column] = neighbours * 0.25 + rows[row, column] * 0.5
+        rows, spare = spare, rows
+    return rows
