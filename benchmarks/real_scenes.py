@@ -24,6 +24,10 @@ READ_A_PART = (
     "import sys, mupeg_bench; scene = mupeg_bench.load(sys.argv[1], inputs='boxes').scene(0); "
     "scene.video(scene.shape[0] - 25); scene.boxes()"
 )
+READ_WINDOWS = (
+    "import sys, mupeg_bench; windows = mupeg_bench.windows(sys.argv[1], view='crop', workers=1); "
+    "windows[0], windows[len(windows) - 1]"
+)
 # Each is the arguments of Python, in a folder that holds scenes.csv.
 CASES = {
     "build": ["-m", "mupeg_cli", "build", "--scenes", "scenes.csv", "--out", "edition"],
@@ -33,8 +37,11 @@ CASES = {
     "show": ["-m", "mupeg_cli", "show", "edition", "--out", "out"],
     "show one scene": ["-m", "mupeg_cli", "show", "edition", "0", "--out", "out"],
     "publish": ["-m", "mupeg_cli", "publish", "edition", "--permitted", "--out", "out"],
+    "views: crop": ["-c", READ_WINDOWS, "edition"],
+    "tracks: blob-gei": ["-m", "mupeg_cli", "baseline", "blob-gei", "edition", "--out", "out"],
+    "tracks: crowdgait": ["-m", "mupeg_cli", "baseline", "crowdgait", "edition", "--out", "out"],
 }
-WITHOUT_WORKERS = ("read 25 frames", "publish")
+WITHOUT_WORKERS = ("read 25 frames", "publish", "views: crop")
 
 
 def draw_walker(image, track, age):
@@ -87,14 +94,18 @@ def measure(case, folder):
     workers = [] if case in WITHOUT_WORKERS else ["--workers", "1"]
     command = [sys.executable, *CASES[case], *workers]
     log = folder / "log"
+    empty_cache = os.environ | {"MUPEG_HOME": str(folder.absolute() / "home")}
     with (
         log.open("wb") as output,
-        subprocess.Popen(command, cwd=folder, stdout=output, stderr=output) as process,
+        subprocess.Popen(
+            command, cwd=folder, env=empty_cache, stdout=output, stderr=output
+        ) as process,
     ):
         _, status, usage = os.wait4(process.pid, 0)
     if status:
         sys.exit(f"{case} failed:\n{log.read_text('utf-8', errors='replace')[-2000:]}")
-    shutil.rmtree(folder / "out", ignore_errors=True)
+    for name in ("out", "home"):
+        shutil.rmtree(folder / name, ignore_errors=True)
     return usage.ru_maxrss / 1024, usage.ru_utime + usage.ru_stime
 
 

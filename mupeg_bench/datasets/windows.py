@@ -179,7 +179,7 @@ def window_starts(track: TrackView, partial: bool) -> NDArray[np.intp]:
 
 def windows(
     edition: EditionName,
-    split: str = "pair",
+    split: str | None = None,
     view: str | View = "silhouette",
     *,
     tracks: Any = None,
@@ -194,7 +194,7 @@ def windows(
 
     Args:
         edition: An edition's name, such as `open-mini`, or the folder of a built one.
-        split: Its split, such as `gallery`, `train` or `pair`.
+        split: Its split, such as `gallery`, `train` or `pair`. The default is that of `load`.
         view: What a window shows, which also decides the tier. `silhouette` is at tier `masks`;
             `flow`, `flow-crop`, `crop` and `frames` are at tier `boxes`; and `pose` is at tier
             `pose`. Or a `View` of your own.

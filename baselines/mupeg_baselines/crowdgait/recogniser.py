@@ -1,7 +1,7 @@
 """Names tracks by their embedding, stature and pace."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby
 
 import numpy as np
@@ -91,10 +91,12 @@ class GaitRecogniser:
         names, gaits = self._enrol(job.enrolled(self.view))
         gallery = Gallery(names, gaits)
         digits = score_digits(probes)
+        is_real = probes.scenes.edition.split(job.split).real_scenes
+        namer = self._without_stature() if is_real else self
         rows, embeddings = [], {}
         for _, scene_tracks in groupby(probes.tracks, lambda track: track.scene):
             tracks = list(scene_tracks)
-            answers = self.identify(gallery, tracks, digits)
+            answers = namer.identify(gallery, tracks, digits)
             for track in tracks:
                 if track.track in answers and (gait := gait_of(self.embedder, track)):
                     embeddings[track.scene, track.track] = gait.embedding
@@ -102,6 +104,10 @@ class GaitRecogniser:
                     for section in sections(track):
                         rows += self._window_rows(gallery, section, digits)
         return with_ranking(rows, embeddings, names, [gait.embedding for gait in gaits])
+
+    def _without_stature(self) -> "GaitRecogniser":
+        """A real scene may be from any camera, so a stature in its pixels says nothing."""
+        return replace(self, measure_weights=(0, self.measure_weights[1]))
 
     def _enrol(self, enrolled: Windows) -> tuple[list[str], list[Gait]]:
         names, gaits = [], []

@@ -6,7 +6,7 @@ from pathlib import Path
 from mupeg_baselines.baseline import Baseline, Job
 from mupeg_baselines.registry import find_baseline
 from mupeg_bench.cache.steps import Cached, Step
-from mupeg_bench.editions.edition import EditionName
+from mupeg_bench.editions.edition import EditionName, default_split
 from mupeg_bench.hub.fetching import obtain
 from mupeg_bench.scenes import load
 from mupeg_bench.views.tracking import Tracking
@@ -21,7 +21,7 @@ from mupeg_eval.submissions.writing import command_destination, save_submission
 def run_baseline(
     name: str,
     edition: EditionName,
-    split: str,
+    split: str | None,
     out: Path,
     workers: int | None = None,
     scheduler: str | None = None,
@@ -35,6 +35,7 @@ def run_baseline(
     if tracks is None and training is not None:
         raise InputError("--training is for your own tracker. Add --tracks, or leave it out.")
     destination = command_destination(out, "mupeg baseline", force)
+    split = split or default_split(edition)
     gallery = gallery_for(split)
     opened = obtain(edition, [gallery, split])
     if opened.split(split).role == "train":
