@@ -1,7 +1,8 @@
 """Footage that is in no edition, as a scene that a tracker can read."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import islice
 from pathlib import Path
 
@@ -9,17 +10,21 @@ import numpy as np
 
 from mupeg_bench.editions.shard import SceneHeader, StoredScene
 from mupeg_bench.masks.patch import Image
+from mupeg_bench.media.mot_folders import as_annotated, find_footage, is_mot_folder, stated_rate
 from mupeg_bench.media.recordings import Recording, open_recording
 from mupeg_bench.scenes import Scene
 from mupeg_bench.stretches import at_working_size, is_long, working_size
 from mupeg_eval.errors import InputError
+from mupeg_eval.truth.mot_files import SequenceInfo, read_sequence_info, sequence_in
+
+_CLIP_NAME = "clip"
 
 
 @dataclass(frozen=True)
 class _Clip(StoredScene):
     """Its frames are held in memory or, if they are many, read from their recording again."""
 
-    source: Image | Recording = field(repr=False)
+    source: Image | Callable[[], Iterator[Image]] = field(repr=False)
     shape: tuple[int, int, int]
     fps: float
     people: int
@@ -36,8 +41,7 @@ class _Clip(StoredScene):
     def stream(self, start: int = 0, stop: int | None = None) -> Iterator[Image]:
         if isinstance(self.source, np.ndarray):
             return iter(self.source[start:stop])
-        frames = islice(self.source.frames("rgb"), start, stop)
-        return (at_working_size(frame) for _, frame in frames)
+        return map(at_working_size, islice(self.source(), start, stop))
 
 
 def clip_scene(name: str, frames: Image, fps: float, people: int = 0) -> Scene:
@@ -74,21 +78,43 @@ def clip_scene(name: str, frames: Image, fps: float, people: int = 0) -> Scene:
 
 
 def read_clip(
-    path: Path, fps: float = 25, people: int = 0, name: str = "clip"
-) -> tuple[Scene, tuple[float, float]]:
-    """A video or a folder of frames at the working size; and what its sides were divided by."""
+    path: Path, fps: float = 25, people: int = 0, as_stored: bool = False
+) -> tuple[Scene, tuple[int, int]]:
+    """A video, a folder of frames or a MOTChallenge sequence at the working size; and its own size.
+
+    `fps` is for footage that states no rate. `as_stored` counts a video's frames as other tools
+    do, and not at an even rate. A sequence is always read so, and gives the scene its name.
+    """
     if not path.exists():
         raise InputError(f"{path} does not exist. Give a video file, or a folder of frames.")
-    recording = open_recording(path)
+    name, recording, rate = _open_footage(path)
+    decode = partial(_decoded, recording, as_stored or is_mot_folder(path))
     held: list[Image] = []
     # A container's own count of its frames cannot be trusted, so a long one is decoded too.
-    for length, (_, frame) in enumerate(recording.frames("rgb"), 1):
-        width, height = working_size(frame.shape[1], frame.shape[0])
-        shape = length, height, width
-        if is_long(shape) or is_long((recording.length, height, width)):
+    for length, frame in enumerate(decode(), 1):
+        size = frame.shape[1], frame.shape[0]
+        width, height = working_size(*size)
+        if is_long((max(length, recording.length), height, width)):
             held.clear()
         else:
             held.append(at_working_size(frame))
-    source = np.stack(held) if held else recording
-    clip = _Clip(Path(), name, source, shape, recording.rate or fps, people)
-    return Scene(clip, "video"), (frame.shape[1] / width, frame.shape[0] / height)
+    source = np.stack(held) if held else decode
+    clip = _Clip(Path(), name, source, (length, height, width), rate or fps, people)
+    return Scene(clip, "video"), size
+
+
+def _open_footage(path: Path) -> tuple[str, Recording, float | None]:
+    """The scene's name, its recording, and its rate if that is stated."""
+    if not is_mot_folder(path):
+        recording = open_recording(path)
+        return _CLIP_NAME, recording, recording.rate
+    files = sequence_in(path)
+    info = read_sequence_info(files.info) if files.info else SequenceInfo()
+    recording = open_recording(find_footage(path, info))
+    return files.name, recording, stated_rate(path, info, recording)
+
+
+def _decoded(recording: Recording, as_stored: bool) -> Iterator[Image]:
+    if as_stored:
+        return as_annotated(recording)
+    return (frame for _, frame in recording.frames("rgb"))

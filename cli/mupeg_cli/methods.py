@@ -25,7 +25,9 @@ def baseline(
     name: Annotated[str, Argument(help="A bundled baseline, such as gei.")],
     edition: Edition,
     out: Annotated[Path, Option(help="The submission folder to write.")],
-    split: Split = "pair",
+    split: Annotated[
+        str | None, Option(help="Which split.  [default: pair, or street for real scenes]")
+    ] = None,
     workers: Workers = None,
     scheduler: Scheduler = None,
     tracks: Annotated[
@@ -73,8 +75,19 @@ def train(
 
 @commands.command()
 def identify(
-    video: Annotated[Path, Argument(help="A clip from a fixed camera, or a folder of frames.")],
-    gallery: Annotated[Path, Option(help="A folder for each person, with clips of them alone.")],
+    video: Annotated[
+        Path, Argument(help="A clip from a fixed camera, a folder of frames or a MOT sequence.")
+    ],
+    gallery: Annotated[
+        Path | None, Option(help="A folder for each person, with clips of them alone.")
+    ] = None,
+    tracks: Annotated[
+        Path | None, Option(help="Your own tracks: a tracks.csv or a MOTChallenge file.")
+    ] = None,
+    threshold: Annotated[
+        float | None,
+        Option(help="The similarity that a name needs, -1 to 1.  [default: by the gallery's size]"),
+    ] = None,
     out: Annotated[Path | None, Option(help="A new folder.  [default: VIDEO-identified]")] = None,
     fps: Annotated[float, Option(min=5, max=240, help="For folders of frames.")] = 25,
     weights: Weights = None,
@@ -82,12 +95,23 @@ def identify(
     device: Device = None,
     force: Force = False,
 ) -> None:
-    """Track and name the people in your own clip, with crowdgait."""
-    from mupeg_baselines.running.identify import identify
+    """Track the people in your own clip, and name those who are in the gallery."""
+    from mupeg_baselines.running.identify.command import identify
     from mupeg_bench.nn.devices import use_device
 
     with use_device(device):
-        print(identify(video, gallery, out, fps, weights, workers, force))
+        summary = identify(
+            video,
+            gallery,
+            out,
+            tracks=tracks,
+            threshold=threshold,
+            fps=fps,
+            weights=weights,
+            workers=workers,
+            force=force,
+        )
+    print(summary)
 
 
 @commands.command()

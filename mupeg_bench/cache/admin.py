@@ -15,11 +15,17 @@ from mupeg_eval.errors import InputError
 from mupeg_eval.outputs.atomic import naming_full_disk, write_json
 
 ABOUT = "about.json"
+_KEY_DIGITS = 24
 
 
 def cache_folder() -> Path:
     """The folder that holds all entries."""
     return home().absolute() / "views"
+
+
+def entry_at(key: str) -> Path:
+    """The folder of the entry whose content has this digest."""
+    return cache_folder() / key[:_KEY_DIGITS]
 
 
 def _lock_file(folder: Path) -> Path:

@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from mupeg_bench.cache.admin import cache_folder, claim_entry
+from mupeg_bench.cache.admin import claim_entry, entry_at
 from mupeg_bench.cache.array_files import Arrays as Arrays
 from mupeg_bench.cache.array_files import (
     Pieces,
@@ -34,7 +34,6 @@ from mupeg_eval.submissions.method import joined_training
 
 _Task = list[tuple[Scene, list["Arrays | Cached"]]]  # scenes, each with the step's needs
 _SCENES_PER_TASK = 4
-_KEY_DIGITS = 24
 _SPARE_BYTES = 2**29  # left free on the disk
 
 
@@ -61,6 +60,8 @@ class Step:
         training: What its own networks were trained on.
         runs_network: Whether `compute` runs a network on the chosen device. On an accelerator
             the step then runs in this process, and its results are cached apart.
+        boxes_only: Marks a tracker that finds no masks. A view that needs masks then has them
+            found along its boxes.
     """
 
     name: str
@@ -70,6 +71,7 @@ class Step:
     settings: object = None
     training: str = "none"
     runs_network: bool = False
+    boxes_only: bool = False
 
     def key(self, shards: list[str]) -> str:
         """A digest of all that the results depend on, given the digests of a split's shards."""
@@ -95,7 +97,7 @@ class Step:
 def entry_folder(step: Step, scenes: Scenes) -> Path:
     """Where the cache keeps a step's results for a split."""
     shards = [shard.sha256 for shard in scenes.edition.split(scenes.split).shards]
-    return cache_folder() / step.key(shards)[:_KEY_DIGITS]
+    return entry_at(step.key(shards))
 
 
 class Cached:

@@ -124,7 +124,7 @@ class TrackedScene(Scene):
         return TrackedScene.of(stretch_scene(self, stretch), found)
 
 
-def rows_by_frame(rows: NDArray[np.int32], length: int) -> list[NDArray[np.int32]]:
+def rows_by_frame(rows: NDArray[Any], length: int) -> list[NDArray[Any]]:
     """Each frame's rows, in their order. The first column is the frame."""
     ordered = rows[np.argsort(rows[:, 0], kind="stable")]
     return np.split(ordered, np.searchsorted(ordered[:, 0], np.arange(1, length)))
@@ -157,17 +157,18 @@ class Tracking:
 
 def find_tracker(tracks: Any, scenes: Scenes, with_masks: bool) -> Tracking:
     """`tracks` is a tracker, a bundled one's name, or tracks as a user has them."""
-    if isinstance(tracks, Step):
-        return Tracking(tracks)
     if isinstance(tracks, str) and tracks in tracker_names():
-        return Tracking(load_tracker(tracks))
+        tracks = load_tracker(tracks)
+    if isinstance(tracks, Step):
+        lacks_masks = with_masks and tracks.boxes_only
+        return Tracking(replace(load_segmenter(), needs=(tracks,)) if lacks_masks else tracks)
     opened = [scenes.scene(index) for index in range(len(scenes))]
     user_rows = read_user_tracks(tracks, scenes.ids, _shapes(opened))
     if untracked := sum(not len(rows) for rows in user_rows.values()):
         message = f"{untracked:,} of the {len(opened):,} scenes have no tracks, and so no windows."
         warnings.warn(message, stacklevel=3)
     step = load_segmenter() if with_masks else Step("your tracks", "video", _unchanged)
-    step = replace(step, needs=(_as_precomputed(user_rows, opened),))
+    step = replace(step, needs=(as_precomputed(user_rows, opened),))
     return Tracking(step, user_rows, declared_training(tracks))
 
 
@@ -180,7 +181,8 @@ def _unchanged(scene: Scene, found: Arrays) -> Arrays:
     return found
 
 
-def _as_precomputed(user_rows: Mapping[str, Floats], scenes: Sequence[Scene]) -> Precomputed:
+def as_precomputed(user_rows: Mapping[str, Floats], scenes: Sequence[Scene]) -> Precomputed:
+    """A user's rows as a tracker would give them, for a step to need."""
     digest = hashlib.sha256()
     arrays = {}
     for scene in scenes:

@@ -37,6 +37,14 @@ def tracker(weights: Path | None = None) -> Step:
     )
 
 
+def segmenter(weights: Path | None = None) -> Step:
+    """`masks_along`, or the same with the weights in a folder."""
+    compute = masks_in_stretches(partial(segment_along, _detector_weights(weights)))
+    return Step(
+        "masks along your tracks", "video", compute, training=_training(weights), runs_network=True
+    )
+
+
 def recogniser(weights: Path | None = None) -> GaitRecogniser:
     """The recogniser, with the bundled weights or a folder that `mupeg train crowdgait` wrote."""
     detector, embedder = _detector_weights(weights), _embedder_weights(weights)
@@ -79,11 +87,5 @@ Example:
     [1, 2]
 """
 
-masks_along = Step(
-    "masks along your tracks",
-    "video",
-    masks_in_stretches(partial(segment_along, BUNDLED_DETECTOR)),
-    training=_BUNDLED_TRAINING,
-    runs_network=True,
-)
+masks_along = segmenter()
 """Finds masks for a user's boxes. `windows(tracks=...)` reaches it through an entry point."""

@@ -1,6 +1,5 @@
 """A MOTChallenge folder: its footage and its boxes, checked against each other."""
 
-import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,22 +7,18 @@ from pathlib import Path
 import numpy as np
 
 from mupeg_bench.masks.patch import Image
+from mupeg_bench.media.mot_folders import as_annotated, find_footage, stated_rate
 from mupeg_bench.media.recordings import (
-    VIDEO_SUFFIXES,
     FrameFolder,
     Recording,
-    frame_files,
     open_recording,
 )
 from mupeg_eval.errors import InputError, printable, quoted
-from mupeg_eval.tables.files import is_hidden
 from mupeg_eval.truth.mot_files import SequenceInfo, find_sequences, sequence_in
 from mupeg_eval.truth.mot_sequence import MotSequence, read_sequence
 
 ASSUMED_FPS = 25.0
-_MIN_FPS, _MAX_FPS = 1, 500
 _FPS_DIGITS = 2  # the codec's time base can hold every such rate
-_USUAL_FRAMES = "img1"
 _MAX_SHARE_OUTSIDE = 0.25  # of the boxes; MOT17's pedestrians have a few per cent wholly outside
 
 
@@ -66,7 +61,7 @@ class Sequence:
         width, height = self.size
         padding = (0, height % 2), (0, width % 2), (0, 0)
         count = 0
-        for frame in _as_annotated(open_recording(self.footage)):
+        for frame in as_annotated(open_recording(self.footage)):
             count += 1
             yield frame if self.size == self.stored_size else np.pad(frame, padding, "edge")
         if count != self.length:
@@ -82,21 +77,14 @@ def open_sequence(folder: Path) -> Sequence:
     if files.boxes is None:
         raise InputError(_why_no_truth(folder))
     boxes = read_sequence(files, files.boxes)
-    recording = open_recording(_find_footage(folder, boxes.info))
+    recording = open_recording(find_footage(folder, boxes.info))
     if isinstance(recording, FrameFolder):
         _check_numbering(recording, boxes.info)
     _check_length(recording, boxes)
-    height, width = next(_as_annotated(recording)).shape[:2]
+    height, width = next(as_annotated(recording)).shape[:2]
     _check_size(recording.path, (width, height), boxes)
-    fps = _stated_rate(folder, boxes.info, recording)
+    fps = stated_rate(folder, boxes.info, recording)
     return Sequence(boxes, recording.path, recording.count, (width, height), fps)
-
-
-def _as_annotated(recording: Recording) -> Iterator[Image]:
-    """Annotators count the frames that are stored, however unevenly they were filmed."""
-    if isinstance(recording, FrameFolder):
-        return (frame for _, frame in recording.frames("rgb"))
-    return (frame for _, frame in recording.frames("rgb", as_stored=True))
 
 
 def _why_no_truth(folder: Path) -> str:
@@ -110,26 +98,6 @@ def _why_no_truth(folder: Path) -> str:
             f"its own rows, such as that of {quoted(inside[0].name)}."
         )
     return f"{_shown(folder)} has no gt/gt.txt. Add its boxes, or leave the sequence out."
-
-
-def _find_footage(folder: Path, info: SequenceInfo) -> Path:
-    for name in filter(None, (info.images, _USUAL_FRAMES)):
-        if (folder / name).is_dir() and frame_files(folder / name):
-            return folder / name
-    inside = sorted(path for path in folder.iterdir() if not is_hidden(path.name))
-    videos = [path for path in inside if path.suffix.lower() in VIDEO_SUFFIXES and path.is_file()]
-    found = videos or [path for path in (folder, *inside) if path.is_dir() and frame_files(path)]
-    if not found:
-        raise InputError(
-            f"{_shown(folder)} has no footage. Put its frames in {_USUAL_FRAMES}/, or one video "
-            "beside gt/."
-        )
-    if len(found) > 1:
-        raise InputError(
-            f"the footage of {_shown(folder)} could be {quoted(found[0].name)} or "
-            f"{quoted(found[1].name)}. Keep only the one that was annotated there."
-        )
-    return found[0]
 
 
 def _check_numbering(frames: FrameFolder, info: SequenceInfo) -> None:
@@ -171,19 +139,6 @@ def _check_size(footage: Path, size: tuple[int, int], boxes: MotSequence) -> Non
     outside = (boxes.box[boxes.scored, :2] >= size).any(axis=1).mean()
     if not all(stated) and outside > _MAX_SHARE_OUTSIDE:
         raise InputError(f"{has}, and {outside:.0%} of gt.txt's boxes lie beyond them. {hint}")
-
-
-def _stated_rate(folder: Path, info: SequenceInfo, recording: Recording) -> float | None:
-    try:
-        rate = float(info.rate) if info.rate else recording.rate
-    except ValueError:
-        rate = math.nan
-    if rate is not None and not _MIN_FPS <= rate <= _MAX_FPS:
-        raise InputError(
-            f"the frame rate of {_shown(folder)} is {quoted(info.rate or f'{rate:g}')}. In its "
-            f"seqinfo.ini, give a frameRate from {_MIN_FPS} to {_MAX_FPS}, such as 29.97."
-        )
-    return rate
 
 
 def _shown(path: Path) -> str:

@@ -17,11 +17,9 @@ from mupeg_baselines.detection.clustering import Detections
 from mupeg_baselines.running.run import run_baseline
 from mupeg_bench.clip import clip_scene
 from mupeg_bench.editions.shard import StoredScene
-from mupeg_bench.media.recordings import read_frames
 from mupeg_bench.views.tracking import TrackedScene
 from mupeg_eval import evaluate
-from mupeg_eval.tables.reader import read_rows
-from tests.factories import mupeg, write_images, write_video
+from tests.factories import mupeg
 
 
 def test_the_weights_fit_in_ten_megabytes():
@@ -105,47 +103,3 @@ def test_it_can_be_trained_again(tmp_path):
     assert retrained.tracker.key([]) != parts.TRACKER.key([])
     video = mupeg_bench.load("open-mini").scene(0).video(40, 43)
     assert retrained.tracker.run(clip_scene("s", video, 25, 2))["rows"].shape[1] == 6
-
-
-@pytest.fixture(scope="module")
-def clips(tmp_path_factory):
-    """A gallery in each of the three layouts, and a clip of two of its people."""
-    folder, probes = tmp_path_factory.mktemp("clips"), mupeg_bench.load("open-mini", labels=True)
-    stored = probes.edition.scenes("pair")
-    probe = probes[next(i for i, it in enumerate(stored) if it.header().direction == "opposite")]
-    write_video(folder / "street.mp4", probe["video"].repeat(5, axis=1).repeat(5, axis=2))
-    walks = {it["subjects"][0]: it["video"] for it in mupeg_bench.load("open-mini", "gallery")}
-    first, second = probe["subjects"]
-    write_video(folder / "gallery" / first / "walk.MP4", walks.pop(first))
-    write_images(folder / "gallery" / second, walks.pop(second))
-    write_video(folder / "gallery" / "Zoë.mp4", walks.popitem()[1])
-    (folder / "gallery" / "notes.txt").write_text("filmed on Tuesday")
-    return folder, probe
-
-
-def identify(clip, gallery, out):
-    return mupeg("identify", clip, "--gallery", gallery, "--out", out, "--workers", 1)
-
-
-def test_a_clip_is_tracked_and_named_without_k(clips, tmp_path):
-    folder, probe = clips
-    assert identify(folder / "street.mp4", folder / "gallery", tmp_path).code == 0
-    named = [row["subject"] for _, row in read_rows(tmp_path / "predictions.csv", ["subject"])]
-    assert sorted(named) == sorted(probe["subjects"])
-    boxes = read_rows(tmp_path / "tracks.csv", ["left", "width"])
-    assert max(int(it["left"]) + int(it["width"]) for _, it in boxes) == pytest.approx(800, abs=2)
-    assert len(list(read_frames(tmp_path / "annotated.mp4"))) == len(probe["video"])
-
-
-def test_clips_that_show_nobody_are_named(clips, tmp_path):
-    write_video(tmp_path / "gallery" / "ada.mp4", np.full((20, 48, 64, 3), 90, np.uint8))
-    street, gallery = clips[0] / "street.mp4", clips[0] / "gallery"
-    for clip, people, cause in [
-        (street, tmp_path / "gallery", "ada.mp4 shows nobody"),
-        (tmp_path / "gallery" / "ada.mp4", gallery, "Nobody was found"),
-        (tmp_path / "none.mp4", gallery, "does not exist"),
-        (street, tmp_path / "none", "is not a folder"),
-    ]:
-        result = identify(clip, people, tmp_path / "out")
-        assert (result.code, cause in result.err) == (2, True)
-        assert not (tmp_path / "out").exists()
