@@ -24,6 +24,7 @@ BASELINES = {
     "hofmann-colour": "mupeg_baselines.hofmann.baselines:HOFMANN_COLOUR",
     "blob-gei": "mupeg_baselines.hofmann.baselines:BLOB_GEI",
     "blob-colour": "mupeg_baselines.hofmann.baselines:BLOB_COLOUR",
+    "detr-bytetrack": "mupeg_baselines.bytetrack:BASELINE",
     "segmented-gei": "mupeg_baselines.classic.segmented_gei:BASELINE",
 }
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from functools import cache, partial
-from itertools import islice
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,11 +10,12 @@ from numpy.typing import NDArray
 
 from mupeg_baselines.detection.inference import BUNDLED_DETECTOR, detect
 from mupeg_baselines.detection.network import BOTTOM, LEFT, RIGHT, TOP
+from mupeg_baselines.detection.stock import Detector, People, detr, people_among, people_in_frames
 from mupeg_baselines.weights import Weights
 from mupeg_bench.cache.steps import Arrays, Step
 from mupeg_bench.extras import require
 from mupeg_bench.masks.patch import Image
-from mupeg_bench.nn.devices import CPU, chosen_device
+from mupeg_bench.nn.devices import chosen_device
 from mupeg_bench.nn.networks import downloading
 from mupeg_bench.scenes import Scene
 from mupeg_bench.stretches import is_long, working_videos, working_zoom
@@ -23,11 +23,9 @@ from mupeg_bench.views.tracking import found_tracks
 
 Corners = NDArray[Any]  # rows of left, top, right and bottom
 
-DETR = "facebook/detr-resnet-50"
 DEFAULT_DETECTOR = "finder"
 _MIN_CONFIDENCE = 0.95
 _MIN_VISIBILITY = 0.25  # of a whole body, for the bundled detector, which gives no confidence
-_ACCELERATOR_BATCH = 8  # frames
 
 
 class DetectorChoice(NamedTuple):
@@ -65,54 +63,14 @@ def _bundled_people(weights: Weights, video: Image) -> tuple[NDArray[Any], Corne
     return detections.frame[kept], detections.votes[kept][:, [LEFT, TOP, RIGHT, BOTTOM]]
 
 
-def _run_in_batches(find_people: Callable[[list[Image]], list[Corners]], scene: Scene) -> Arrays:
-    return _boxes(scene, *people_in_frames(find_people, scene))
-
-
-def people_in_frames(
-    find_people: Callable[[list[Image]], list[Corners]], scene: Scene
-) -> tuple[NDArray[np.intp], Corners]:
-    """Each detection's frame and corners, from a detector that takes batches of frames."""
-    frames = scene.frames()
-    batch_size = 1 if chosen_device() == CPU else _ACCELERATOR_BATCH
-    corners = []
-    while batch := list(islice(frames, batch_size)):
-        corners += find_people(batch)
-    return np.repeat(np.arange(len(corners)), list(map(len, corners))), np.concatenate(corners)
-
-
-def _people(objects: dict[str, torch.Tensor], person_label: int, confidence: float) -> Corners:
-    kept = (objects["labels"] == person_label) & (objects["scores"] > confidence)
-    return objects["boxes"][kept].cpu().numpy()
-
-
-@cache
-def _load_detr(device: str) -> tuple[Any, Any]:
-    require("torch", "transformers", "timm")
-    from transformers import AutoImageProcessor, AutoModelForObjectDetection
-
-    with downloading(DETR):
-        model = AutoModelForObjectDetection.from_pretrained(DETR, use_safetensors=True)
-        return AutoImageProcessor.from_pretrained(DETR), model.to(device)
+def _run_stock(detector: Detector, scene: Scene) -> Arrays:
+    frames, people = people_in_frames(detector, scene)
+    return _boxes(scene, frames, people[:, :4])
 
 
 def detr_people(frame: Image, confidence: float = _MIN_CONFIDENCE) -> Corners:
     """The people in one frame, the surest first."""
-    return _detr_batch([frame], confidence)[0]
-
-
-@torch.inference_mode()
-def _detr_batch(frames: Sequence[Image], confidence: float = _MIN_CONFIDENCE) -> list[Corners]:
-    """The model's own preprocessing enlarges the frames to 800 rows."""
-    processor, model = _load_detr(chosen_device())
-    inputs = processor([frame.copy() for frame in frames], return_tensors="pt").to(model.device)
-    sizes = [frame.shape[:2] for frame in frames]
-    people = []
-    for objects in processor.post_process_object_detection(model(**inputs), confidence, sizes):
-        order = objects["scores"].argsort(descending=True)
-        surest_first = {name: values[order] for name, values in objects.items()}
-        people.append(_people(surest_first, model.config.label2id["person"], confidence))
-    return people
+    return detr([frame], confidence)[0][:, :4]
 
 
 @cache
@@ -127,23 +85,24 @@ def _load_faster_rcnn(device: str) -> tuple[Any, int]:
 
 
 @torch.inference_mode()
-def _faster_rcnn_batch(frames: Sequence[Image]) -> list[Corners]:
+def _faster_rcnn_batch(frames: Sequence[Image]) -> list[People]:
     device = chosen_device()
     model, person_label = _load_faster_rcnn(device)
     images = [torch.tensor(frame, device=device).permute(2, 0, 1) / 255 for frame in frames]
-    return [_people(objects, person_label, _MIN_CONFIDENCE) for objects in model(images)]
+    return [people_among(objects, person_label, _MIN_CONFIDENCE) for objects in model(images)]
 
 
 def _step(owner: str, compute: Callable[[Scene], Arrays]) -> Step:
     return Step(f"{owner}'s detections", "video", compute, runs_network=True)
 
 
+_DETR = partial(detr, confidence=_MIN_CONFIDENCE)
 DETECTORS = {
     DEFAULT_DETECTOR: DetectorChoice(
         _step("finder", partial(_run_bundled, BUNDLED_DETECTOR)), "open-v1", 500
     ),
-    "detr": DetectorChoice(_step("DETR", partial(_run_in_batches, _detr_batch)), "COCO", 0.5),
+    "detr": DetectorChoice(_step("DETR", partial(_run_stock, _DETR)), "COCO", 0.5),
     "faster-rcnn": DetectorChoice(
-        _step("Faster R-CNN", partial(_run_in_batches, _faster_rcnn_batch)), "COCO", 0.3
+        _step("Faster R-CNN", partial(_run_stock, _faster_rcnn_batch)), "COCO", 0.3
     ),
 }
