@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from benchmarks.coverage.intervals import WORLDS, coverage, pairing_table
+from benchmarks.confidence.intervals import WORLDS, coverage, pairing_table
 from mupeg_eval import InputError, compare, validate, write_submission
 from mupeg_eval.editions import bundled_folder
 from mupeg_eval.metrics.intervals import ClusterDesign, accuracy_interval

@@ -8,7 +8,7 @@ from itertools import product
 import numpy as np
 import pytest
 
-from benchmarks.coverage import open_set as simulation
+from benchmarks.confidence import open_set as simulation
 from mupeg_eval import InputError, Report, compare, evaluate, identify
 from mupeg_eval.truth import read_truth, write_truth
 from tests.evaluator.cases import GALLERY, answer, as_dicts, counts, open_case, person, walk

@@ -1,6 +1,6 @@
 """How often the tracking scores' 95% intervals cover the true value, in simulation.
 
-    python benchmarks/coverage/tracking_intervals.py [--trials N]
+    python benchmarks/confidence/tracking_intervals.py [--trials N]
 
 Each trial draws new subjects and scenes, simulates two trackers' boxes, and scores them with the
 evaluator's own code. A person's odds of being missed, and of getting a new track, and the error

@@ -1,6 +1,6 @@
 """How often the 95% intervals cover the true value, in simulations on the shipped pairing tables.
 
-    python benchmarks/coverage/intervals.py [--trials N] [TRUTH_FOLDER ...]
+    python benchmarks/confidence/intervals.py [--trials N] [TRUTH_FOLDER ...]
 
 Each trial draws new subjects. A person's odds of being named depend on their own difficulty, on
 how much the others in the scene hinder a partner, on the scene's direction and on the scene

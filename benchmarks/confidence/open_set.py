@@ -1,6 +1,6 @@
 """How often the 95% intervals of the DIR, and of paired differences, cover the true value.
 
-    python benchmarks/coverage/open_set.py [--trials N] [--seed N]
+    python benchmarks/confidence/open_set.py [--trials N] [--seed N]
 
 Each trial draws new subjects and strangers for a fixed table of scenes, and two methods score
 them. Some subjects are easy to name, some are often named falsely, some people often raise an
