@@ -38,7 +38,7 @@ $(VENV)/.docs: $(VENV)/.base
 	$(BIN)/pip install --quiet --editable ".[docs]"
 	touch $@
 
-# trackeval brings in the OpenCV build that needs a desktop, over the headless one's files.
+# trackeval and trackers bring in the OpenCV build that needs a desktop, over the headless one's files.
 $(VENV)/.test: $(VENV)/.base
 	$(BIN)/pip install --quiet --editable ".[test]"
 	$(BIN)/pip uninstall --quiet --yes opencv-python
