@@ -116,7 +116,7 @@ def _write_masks(group: Any, record: SceneRecord, masks: SceneMasks) -> None:
 
 def spooled_file(folder: Path) -> "SpooledTemporaryFile[bytes]":
     """A file without a name, which moves from memory into `folder` once it is long."""
-    return SpooledTemporaryFile(_SPOOLED_BYTES, dir=folder)
+    return SpooledTemporaryFile(_SPOOLED_BYTES, dir=os.fspath(folder))
 
 
 def write_video(group: Any, video: IO[bytes]) -> None:

@@ -21,6 +21,7 @@ def write_ground_truth(folder: Path, scene: StoredScene, annotated: Floats | Non
     visibility = {
         (frame, track): share for (frame, track, *_), share in zip(rows, shares, strict=True)
     }
+    lines: Iterator[str]
     if annotated is None:
         lines = (
             _line(frame, track, box, True, _PEDESTRIAN, visibility[frame, track])

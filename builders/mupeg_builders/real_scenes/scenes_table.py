@@ -71,19 +71,26 @@ def read_scenes_table(
     required = ("sequence",) if walks is None else ("sequence", *_LABEL_COLUMNS)
     optional = () if walks is None else ("enrolled",)
     table = read_table(File.at(path), required, optional, numeric=["track"])
+    subjects, enrolled = table.text("subject"), read_enrolled(table)
+    is_said_to_be_enrolled = np.array(enrolled) & (np.array(table.text("enrolled")) != "")
+    table.refuse(
+        is_said_to_be_enrolled & (np.array(subjects) == ""),
+        "enrolled is 1, but the subject is blank. Name them, or write 0 for a stranger.",
+    )
     columns = zip(
         table.lines.tolist(),
         table.text("sequence", required=True),
         table.whole("track", limits.TRACK, required=False).tolist(),
-        table.text("subject"),
-        read_enrolled(table),
+        subjects,
+        enrolled,
         strict=True,
     )
     table.faults.raise_any()
     rows_by_folder: dict[object, list[_Row]] = defaultdict(list)
-    for line, text, *labels in columns:
+    for line, text, track, subject, is_enrolled in columns:
         folder = parse_path(path.parent, text) or path.parent
-        rows_by_folder[file_identity(folder)].append(_Row(line, folder, *labels))
+        row = _Row(line, folder, track, subject, is_enrolled)
+        rows_by_folder[file_identity(folder)].append(row)
 
     cast = _Cast(walks or ())
     listed = []
@@ -126,7 +133,7 @@ def _add_label(known: dict[int, Label], row: _Row, sequence: Sequence, cast: _Ca
 
 def _scored_frames(track: int, sequence: Sequence) -> Ints:
     boxes = sequence.boxes
-    return boxes.frame[boxes.scored & (boxes.number == track)]
+    return np.asarray(boxes.frame[boxes.scored & (boxes.number == track)])
 
 
 def _check_track(track: int, sequence: Sequence) -> None:

@@ -100,18 +100,19 @@ def _check_recipe(recipe: Recipe, has_walks: bool) -> None:
 def _summary(street: Street) -> Iterator[str]:
     people = street.people
     enrolled = sum(map(_is_enrolled, people))
-    found = f"{STREET} has {len(street.scenes):,} scenes and {len(people):,} people"
+    found = f"{STREET}: scenes {len(street.scenes):,}, people {len(people):,}"
     if street.gallery:
-        yield f"{found}, of whom {len(people) - enrolled:,} are strangers."
+        yield f"{found}, strangers among them {len(people) - enrolled:,}."
     else:
         yield f"{found}. Without --walks nobody is named, and only tracking can be scored."
     sequences = [scene.sequence for scene in street.scenes]
     for form in dict.fromkeys(sequence.boxes.form for sequence in sequences):
         yield f"Boxes are read as {form}."
     if untimed := [sequence.name for sequence in sequences if sequence.stated_fps is None]:
+        more = f" and {len(untimed) - 1:,} more" if len(untimed) > 1 else ""
         yield (
-            f"{ASSUMED_FPS:g} frames a second are assumed for {len(untimed):,} sequences, such as "
-            f"{quoted(untimed[0])}. A seqinfo.ini can give their frameRate."
+            f"{ASSUMED_FPS:g} frames a second are assumed for {quoted(untimed[0])}{more}. A "
+            "seqinfo.ini can give the frameRate."
         )
     joined = [person for person in people if len(person.tracks) > 1]
     if street.is_open and joined and all(map(_is_enrolled, joined)):

@@ -60,7 +60,8 @@ class Annotations:
     def of_scene(self, scene: int) -> Floats:
         """Rows of frame, track, left, top, width, height, scored, distractor and person."""
         boxes = self.boxes
-        rows = slice(*np.searchsorted(boxes.frame_key, pack(np.array([scene, scene + 1]), 0)))
+        first_frames = pack(np.array([scene, scene + 1]), np.zeros(2, np.int64))
+        rows = slice(*np.searchsorted(boxes.frame_key, first_frames))
         number = boxes.roster.number[boxes.track[rows]] - 1
         return np.column_stack([boxes.frame[rows], number, boxes.box[rows]])
 

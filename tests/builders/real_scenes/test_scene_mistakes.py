@@ -14,6 +14,7 @@ from tests.factories import write_table, write_video
         (["yard,8,ann"], "line 2: 'yard' has no track 8.* 3, 7, 12, 22"),
         (["yard,7,anne"], "'anne' is not in the gallery"),
         (["yard,7,ann,0"], "'ann' is in the gallery, so enrolled must be 1"),
+        (["yard,7,,1"], "enrolled is 1, but the subject is blank"),
         (["yard,,ann"], "the track is blank"),
         (["yard,20,ann"], "every box of track 20 .* is ignored"),
         (["yard,22,ann"], "No box of track 22 lies in the frames"),
