@@ -1,8 +1,13 @@
+import hashlib
 import json
+import os
+import subprocess
+import sys
 from itertools import combinations
 
 import numpy as np
 import pytest
+from numpy._core._multiarray_umath import __cpu_dispatch__
 from scipy.spatial import KDTree
 
 from mupeg_builders.draws import Draws
@@ -126,6 +131,19 @@ def test_feet_stay_planted_through_curves_stops_and_starts(seed):
     assert np.degrees(np.abs(walker.angles[standing][:, FOOT, PITCH])).max() < 5
 
 
+def routes_digest():
+    parties = [Party([1.0, 1.2, 1.1], "side"), Party([1.4], "side"), Party([1.3], "frontal")]
+    routes = plan_street(Draws(0), FLOOR, parties)
+    routes += plan_pair(Draws(0), FLOOR, [1.0, 1.3], "oblique", opposite=True)
+    return hashlib.sha256(b"".join(route.positions.tobytes() for route in routes)).hexdigest()
+
+
+def test_routes_are_the_same_without_vector_instructions():
+    plain = os.environ | {"NPY_DISABLE_CPU_FEATURES": " ".join(__cpu_dispatch__)}
+    run = subprocess.run([sys.executable, __file__], env=plain, capture_output=True, check=True)
+    assert run.stdout.decode().strip() == routes_digest()
+
+
 def test_a_place_with_no_room_is_refused():
     cupboard = Polygon.rectangle(-0.5, 0.5, 5, 6)
     with pytest.raises(InputError, match="no room for one person in the side view"):
@@ -136,3 +154,7 @@ def test_the_shipped_habits_are_what_the_recordings_give(real_data, tmp_path):
     fit_paths(real_data / "ucy", tmp_path)
     fitted, shipped = (folder / "pedestrians.json" for folder in (tmp_path, ASSETS))
     assert json.loads(fitted.read_bytes()) == json.loads(shipped.read_bytes())
+
+
+if __name__ == "__main__":
+    print(routes_digest())

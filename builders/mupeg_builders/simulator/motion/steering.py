@@ -6,6 +6,8 @@ whole motion shrinks towards standing. The phase runs on meanwhile, but a step o
 nothing, so a stand needs no case of its own.
 """
 
+from dataclasses import replace
+
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
@@ -77,7 +79,7 @@ def steer(
     ticks = len(line)
     angles, straight_pelvis = plant_feet(steps, legs)
     sway = _sway(steps.phase, straight_pelvis)[:ticks] * amplitude[:, None]
-    footfalls = Footfalls(*(values[:ticks] for values in time_footfalls(steps)))
+    footfalls = time_footfalls(replace(steps, phase=steps.phase[:ticks]))
     standing = _standing_pose(angles)
     angles = standing + amplitude[:, None, None] * (angles[:ticks] - standing)
     _hold_feet_straight(angles, headings, footfalls)

@@ -22,7 +22,6 @@ from mupeg_builders.simulator.routes.route import (
 )
 from mupeg_builders.simulator.world.floor import Floor
 
-LEAST_SECONDS_SEEN = 2.0  # of walking, from head to foot: nearly two strides
 BATCH = 256  # placements
 SIFT_EVERY = 40  # ticks
 MOST_CHECKED = 4  # of a batch's placements, in full
@@ -30,6 +29,13 @@ PASSING_GAP = (0.8, 2.0)  # metres between those who draw level; chosen, not fit
 
 _SHARE_TYPE = np.dtype(">u2")
 _BYTES_A_DRAW = 32
+
+
+class Shot(NamedTuple):
+    """What the camera must see of each person."""
+
+    view: str
+    seconds: float  # of walking, from head to foot
 
 
 class Placements(NamedTuple):
@@ -64,29 +70,33 @@ def draw_beside(draws: Draws, passed: Route, tick: int) -> Placements:
 
 
 def place(
-    shapes: Sequence[Route], options: Placements, floor: Floor, view: str, others: Sequence[Route]
+    shapes: Sequence[Route], options: Placements, floor: Floor, shot: Shot, others: Sequence[Route]
 ) -> list[Route] | None:
     """The routes at the first of the options that breaks no rule."""
-    for index in _sift(shapes, options, floor, others)[:MOST_CHECKED]:
+    for index in _sift(shapes, options, floor, shot.seconds, others)[:MOST_CHECKED]:
         point, heading = options.points[index], float(options.headings[index])
         routes = [shape.moved(point, heading) for shape in shapes]
-        if fit(routes, floor, view, others):
+        if fit(routes, floor, shot, others):
             return routes
     return None
 
 
-def fit(routes: Sequence[Route], floor: Floor, view: str, others: Sequence[Route] = ()) -> bool:
+def fit(routes: Sequence[Route], floor: Floor, shot: Shot, others: Sequence[Route]) -> bool:
     """Whether each can be walked, is seen long enough from the view, and touches nobody."""
     return all(
         route.can_be_walked(floor)
-        and route.shows(floor, view, LEAST_SECONDS_SEEN)
+        and route.shows(floor, shot.view, shot.seconds)
         and not any(route.meets(other, floor) for other in [*others, *routes[:index]])
         for index, route in enumerate(routes)
     )
 
 
 def _sift(
-    shapes: Sequence[Route], options: Placements, floor: Floor, others: Sequence[Route]
+    shapes: Sequence[Route],
+    options: Placements,
+    floor: Floor,
+    seconds: float,
+    others: Sequence[Route],
 ) -> list[int]:
     """The options at which a few places of each pelvis break no rule."""
     samples = np.stack([_samples(shape) for shape in shapes])
@@ -100,7 +110,7 @@ def _sift(
     for other in others:
         blocked |= norm(points - _samples(other)) < 2 * BODY_RADIUS
     seconds_whole = floor.whole.contains(points).sum(axis=-1) * SIFT_EVERY / TICKS_PER_SECOND
-    is_seen = seconds_whole.min(axis=1) >= LEAST_SECONDS_SEEN
+    is_seen = seconds_whole.min(axis=1) >= seconds
     return list(np.flatnonzero(is_seen & ~(blocked & in_sight).any(axis=(1, 2))))
 
 

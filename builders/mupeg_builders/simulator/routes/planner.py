@@ -19,10 +19,13 @@ from mupeg_builders.simulator.routes.courses import (
 )
 from mupeg_builders.simulator.routes.habits import load_habits
 from mupeg_builders.simulator.routes.parties import STREET_SECONDS, WALK_SECONDS
-from mupeg_builders.simulator.routes.placing import draw_anywhere, draw_beside, fit, place
+from mupeg_builders.simulator.routes.placing import Shot, draw_anywhere, draw_beside, fit, place
 from mupeg_builders.simulator.routes.route import RUN_UP, Route, left_of, sight_line_height
 from mupeg_builders.simulator.world.floor import Floor
 from mupeg_eval.errors import InputError
+
+LEAST_SECONDS_SEEN = 2.0  # of walking, from head to foot: nearly two strides
+AMPLE_SECONDS_SEEN = 3.0  # of a straight walk, where there is room
 
 ATTEMPTS = 300  # at one person, a pair, or a whole street
 PARTY_ATTEMPTS = 12  # before its whole street is begun again
@@ -36,7 +39,8 @@ BEHIND = (0.8, 3.0)  # the first, along the line of sight
 ASIDE = 0.25  # at most, from that line
 KNEE_HEIGHT, CHIN_HEIGHT = 0.5, 1.3  # the first hides the second at least up to the knees
 PAIR_HEADING_DEVIATION = 3 * DEGREE
-PARTNER_ATTEMPTS = 12  # behind one first walker
+FIRST_WALKERS = 10  # in one attempt, since many have no room behind them
+PARTNER_ATTEMPTS = 12  # behind each
 
 # Chosen, not fitted: how often a party that has an earlier one's view tries to draw level with it.
 OVERTAKING = 0.5
@@ -53,9 +57,8 @@ class Party(NamedTuple):
 def plan_alone(draws: Draws, floor: Floor, speed: float, view: str) -> Route:
     """A straight walk at the person's own speed."""
     for attempt in range(ATTEMPTS):
-        shape = straight_route(speed * _pace(attempt), WALK_SECONDS)
-        if routes := place([shape], draw_anywhere(draws, floor, view), floor, view, []):
-            return routes[0]
+        if route := _plan_straight(draws, floor, speed, view, attempt):
+            return route
     raise _no_room(f"one person in the {view} view")
 
 
@@ -63,11 +66,12 @@ def plan_pair(
     draws: Draws, floor: Floor, speeds: Sequence[float], view: str, opposite: bool
 ) -> list[Route]:
     """Two straight walks, which overlap in the picture halfway through. The first is the nearer."""
-    for attempt in range(ATTEMPTS):
-        # Most first walkers have no room behind them, so a pair is given longer at its own speeds.
-        pace = _pace(attempt - ATTEMPTS // 2)
-        near = plan_alone(draws, floor, speeds[0] * pace, view)
-        shape = straight_route(speeds[1] * pace, WALK_SECONDS)
+    for attempt in range(ATTEMPTS * FIRST_WALKERS):
+        failures = attempt // FIRST_WALKERS
+        near = _plan_straight(draws, floor, speeds[0], view, failures)
+        if near is None:
+            continue
+        shape = straight_route(speeds[1] * _pace(failures), WALK_SECONDS)
         middle = len(near.headings) // 2
         for _ in range(PARTNER_ATTEMPTS):
             point = _draw_behind(draws, floor, near.positions[middle])
@@ -75,9 +79,22 @@ def plan_pair(
                 continue
             heading = float(near.headings[middle]) + opposite * TAU / 2
             far = shape.moved(point, truncated_normal(draws, heading, PAIR_HEADING_DEVIATION))
-            if fit([far], floor, view, [near]):
+            if fit([far], floor, _straight_shot(view, failures), [near]):
                 return [near, far]
     raise _no_room(f"two people in the {view} view")
+
+
+def _plan_straight(
+    draws: Draws, floor: Floor, speed: float, view: str, failures: int
+) -> Route | None:
+    shape = straight_route(speed * _pace(failures), WALK_SECONDS)
+    options = draw_anywhere(draws, floor, view)
+    routes = place([shape], options, floor, _straight_shot(view, failures), [])
+    return routes[0] if routes else None
+
+
+def _straight_shot(view: str, failures: int) -> Shot:
+    return Shot(view, AMPLE_SECONDS_SEEN if failures < ATTEMPTS_AT_EASE else LEAST_SECONDS_SEEN)
 
 
 def plan_street(draws: Draws, floor: Floor, parties: Sequence[Party]) -> list[Route]:
@@ -124,7 +141,7 @@ def _plan_party(
             tick = RUN_UP + draws.below(len(speeds) - 2 * RUN_UP)
             options = draw_anywhere(draws, floor, party.view)
         shapes = draw_curved_routes(draws, tick, speeds, formation)
-        if routes := place(shapes, options, floor, party.view, others):
+        if routes := place(shapes, options, floor, Shot(party.view, LEAST_SECONDS_SEEN), others):
             return routes
     return None
 

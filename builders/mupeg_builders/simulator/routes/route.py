@@ -76,7 +76,7 @@ class Route:
 
     @cached_property
     def _points(self) -> Floats:
-        return self.positions[self.checked_ticks]
+        return np.asarray(self.positions[self.checked_ticks])
 
     @cached_property
     def _directions(self) -> Floats:
@@ -84,7 +84,7 @@ class Route:
 
     @cached_property
     def _discs(self) -> Floats:
-        return self._points[:, None] + DISC_OFFSETS[:, None] * self._directions[:, None]
+        return np.asarray(self._points[:, None] + DISC_OFFSETS[:, None] * self._directions[:, None])
 
     def moved(self, point: Floats, heading: float) -> "Route":
         """Turned about the origin by `heading`, and with the origin then moved to `point`."""
