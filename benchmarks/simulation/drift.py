@@ -73,7 +73,7 @@ def drift_ratios(strides: Floats) -> Floats:
     return np.asarray(np.sqrt(np.maximum(components[1:], 0) / components[0]))
 
 
-def main(subjects: int = 400) -> None:
+def main(subjects: int = 300) -> None:
     """Print the drift of `EVERYDAY`."""
     ratios = drift_ratios(measure_strides(EVERYDAY, subjects))
     rows = [

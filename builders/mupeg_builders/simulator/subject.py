@@ -21,7 +21,7 @@ FEMALE_PROBABILITY = 0.5
 class Subject:
     """All that stays the same from one of a person's walks to the next, within a day."""
 
-    seed: int
+    seed: int | str  # a number in every edition, and text for endless training
     name: str
     population: Population
     body: Body
@@ -56,7 +56,7 @@ class Subject:
         return draw_walk_stride(draws, self.gait, self.population.between_walks)
 
 
-def draw_subject(seed: int, name: str, population: Population = UNCHANGING) -> Subject:
+def draw_subject(seed: int | str, name: str, population: Population = UNCHANGING) -> Subject:
     """The person whom this seed and name stand for, as they usually are. Film them `on_day`."""
     own = Draws(seed, "subject", name)
     looks = Draws(seed, "one body") if population.one_body else own

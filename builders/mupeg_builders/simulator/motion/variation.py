@@ -13,7 +13,7 @@ from mupeg_builders.simulator.common.distributions import (
     truncated_normal,
 )
 from mupeg_builders.simulator.common.exact import Floats, weighted_sum
-from mupeg_builders.simulator.motion.stride import CADENCE, SPEED
+from mupeg_builders.simulator.motion.stride import CADENCE, SPEED, fourier_coefficients
 from mupeg_builders.simulator.world.value import Value
 
 REFERENCE_LEG_LENGTH = 0.8
@@ -24,7 +24,7 @@ class Drift(Value):
 
     Args:
         style: Of the whole stride, as a share of the spread between the recorded people.
-        form: The same, but of the angles alone, with speed and cadence held.
+        form: The same, but only of how the angles swing: their means, speed and cadence are held.
         speed: Of hurrying or dawdling, as a share of the speed. Cadence and angles follow it as
             they do in the recordings.
         step_length: Of longer steps at the same cadence, as a share of their length.
@@ -49,6 +49,7 @@ class Drift(Value):
         extras = side_stream(draws, "drift")
         style = self.style * sample_components(draws, model["people"])
         form = self.form * sample_components(extras, model["people"])
+        fourier_coefficients(form)[..., 0] = 0
         by_hurrying = gait[SPEED] * truncated_normal(extras, 0, self.speed)
         by_longer_steps = gait[SPEED] * truncated_normal(extras, 0, self.step_length)
 
