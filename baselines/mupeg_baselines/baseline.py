@@ -1,6 +1,6 @@
 """What a baseline is: a recogniser and, at tier `video`, the tracker that feeds it."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, Protocol
 
@@ -13,6 +13,7 @@ from mupeg_eval.errors import InputError
 from mupeg_eval.submissions.method import joined_training
 
 Row = dict[str, object]
+Answers = Iterable[Mapping[str, object]]  # rows, which may carry a ranking of the gallery
 # An open split's threshold cannot part equal scores, so its scores keep this many decimals.
 OPEN_SCORE_DIGITS = 6
 CLOSED_SCORE_DIGITS = 2
@@ -50,7 +51,7 @@ class Recogniser(Protocol):
     @property
     def view(self) -> View: ...
 
-    def __call__(self, job: Job, probes: Windows) -> Iterable[Row]: ...
+    def __call__(self, job: Job, probes: Windows) -> Answers: ...
 
 
 @dataclass(frozen=True)

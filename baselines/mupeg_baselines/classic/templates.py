@@ -1,6 +1,6 @@
 """Nearest-neighbour recognition on one template for each track, and for each window."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from typing import NamedTuple
@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from mupeg_baselines.baseline import (
     CLOSED_SCORE_DIGITS,
+    Answers,
     Job,
     Row,
     answer_rows,
@@ -74,7 +75,7 @@ class Gallery:
             best = int(squared.argmin())
             yield self._subjects[best], -round((squared[best] / probes.shape[1]) ** 0.5, digits)
 
-    def ranked(self, rows: list[Row], probes: dict[tuple[str, int], Templates]) -> Iterable[Row]:
+    def ranked(self, rows: list[Row], probes: dict[tuple[str, int], Templates]) -> Answers:
         """The rows, with a ranking of the walks for each scene and track's template."""
         whitened = {track: self._whitened(template) for track, template in probes.items()}
         return with_ranking(rows, whitened, self._subjects, self._templates)
@@ -99,7 +100,7 @@ class NearestTemplate:
     describe: Callable[[TrackView, Mask, float], Templates] = mean_samples
     whiten: bool = False  # for a few features in unlike units
 
-    def __call__(self, job: Job, probes: Windows) -> Iterable[Row]:
+    def __call__(self, job: Job, probes: Windows) -> Answers:
         gallery = self._enrol(job.enrolled(self.view))
         tracks = (track for track in probes.tracks if track.facts["present"].any())
         questions = (part for track in tracks for part in self._questions(track))

@@ -1,6 +1,6 @@
 """Names tracks by their embedding, stature and pace."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
 
@@ -9,6 +9,7 @@ import torch
 from scipy.sparse import csr_array
 
 from mupeg_baselines.baseline import (
+    Answers,
     Job,
     Row,
     answer_rows,
@@ -86,7 +87,7 @@ class GaitRecogniser:
     measure_weights: tuple[float, float] = (0.5, 0.5)  # of stature and pace
     exclusive: bool = True  # two tracks that share a frame are not given one subject
 
-    def __call__(self, job: Job, probes: Windows) -> Iterable[Row]:
+    def __call__(self, job: Job, probes: Windows) -> Answers:
         """The gallery's walks are ranked by the embedding alone, since the rest is by subject."""
         names, gaits = self._enrol(job.enrolled(self.view))
         gallery = Gallery(names, gaits)
