@@ -28,6 +28,18 @@ def _on_this_machine(edition: str | None) -> str | None:
     return fuller_copy(edition, edition_folder(edition))
 
 
+def _editions_of(*runs: Path) -> list[str]:
+    """The editions that the runs state, each as `--edition` would find it."""
+    from mupeg_eval.scoring.evaluation import stated_editions
+
+    return [_on_this_machine(name) or name for name in stated_editions(runs)]
+
+
+def _edition_for(edition: str | None, truth: Path | None, *runs: Path) -> str | None:
+    """The given edition or, with no truth either, the first that a run states."""
+    return edition if edition or truth else next(iter(_editions_of(*runs)), None)
+
+
 EditionOption = Annotated[
     str | None,
     typer.Option(
@@ -68,6 +80,7 @@ def evaluate(
     from mupeg_eval import evaluate
     from mupeg_eval.reports.printing import show_report
 
+    edition = _edition_for(edition, truth, submission)
     report = evaluate(submission, edition, split, truth, inputs)
     show_report(report, "json" if as_json else style, plot, force)
 
@@ -146,6 +159,7 @@ def compare(
     from mupeg_eval import compare
     from mupeg_eval.reports.printing import show
 
+    edition = _edition_for(edition, truth, a, b)
     show(compare(a, b, edition, split, truth, inputs), "json" if as_json else style)
 
 
@@ -188,6 +202,8 @@ def table(
     from mupeg_eval.reports.printing import show
 
     editions = [_on_this_machine(name) or name for name in edition or ()]
+    if not editions and truth is None:
+        editions = _editions_of(*runs or ())
     results = results_table(
         runs or (), baseline or (), editions, split or (), score or (), truth=truth, inputs=inputs
     )

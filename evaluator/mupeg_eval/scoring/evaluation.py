@@ -1,5 +1,6 @@
 """`evaluate`: from a submission to its report."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
@@ -71,6 +72,12 @@ def evaluate(
     checked = target.read(submitted)
     report = make_report(checked, score_submission(checked, target.truth), target)
     return replace(report, baselines=baselines_beside(report))
+
+
+def stated_editions(runs: Iterable[Path]) -> list[str]:
+    """The editions that the runs' method.toml name. A pipe has none, and is left unread."""
+    methods = (open_submission(run).method for run in runs if run.is_dir() or run.is_file())
+    return list(dict.fromkeys(method.edition for method in methods if method.edition))
 
 
 def find_target(

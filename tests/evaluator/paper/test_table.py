@@ -188,3 +188,15 @@ def test_compare_takes_a_baseline_by_name_unless_a_file_has_that_name(project, t
     assert compare("gei", mine).a == "gei (baseline)"
     shutil.copytree(mine, tmp_path / "gei")
     assert compare(mine, "gei").levels["subject"].difference == 0
+
+
+def test_commands_find_this_machines_build_of_the_edition_that_a_run_states(
+    tmp_path, monkeypatch, mupeg
+):
+    monkeypatch.setenv("MUPEG_HOME", str(tmp_path))
+    case, edition = open_case(0, scenes=9), tmp_path / "editions" / "lab"
+    write_edition(edition, {"pair": case}, name="lab")
+    run = case.write_submission(tmp_path / "run", edition=edition)
+    for command in (["table", run], ["evaluate", run], ["compare", run, run]):
+        assert mupeg(*command, "--json")[:2] == mupeg(*command, "--json", "--edition", edition)[:2]
+        assert mupeg(*command)[0] == 0
