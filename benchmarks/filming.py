@@ -46,7 +46,7 @@ IN_A_PLACE = f"""
 import runpy
 spare_scene = runpy.run_path({__file__!r})["spare_scene"]
 def scene(number):
-    return spare_scene("dev", number % {PLACES}, number, "single", 1)
+    return spare_scene("dev", number % {PLACES}, number, KIND, PEOPLE)
 """
 TIMER = """
 import pathlib, sys, tempfile, time
@@ -92,7 +92,8 @@ def speed(against: str = sys.executable, walks: int = 36) -> None:
     runs = {
         "the other's hall": (against, IN_THE_HALL),
         "the hall": (sys.executable, IN_THE_HALL),
-        "a place": (sys.executable, IN_A_PLACE),
+        "a place": (sys.executable, "KIND, PEOPLE = 'single', 1" + IN_A_PLACE),
+        "a pair in a place": (sys.executable, "KIND, PEOPLE = 'opposite', 2" + IN_A_PLACE),
     }
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
     with ExitStack() as stack:
@@ -104,12 +105,12 @@ def speed(against: str = sys.executable, walks: int = 36) -> None:
     seconds, frames, sizes = np.mean(turns[PLACES:], axis=0).T
     per_frame = seconds / frames
     columns = (runs, seconds, seconds / seconds[0], frames, per_frame / per_frame[0], sizes / 1e6)
-    headers = ("walk", "CPU seconds", "ratio", "frames", "ratio for a frame", "MB")
+    headers = ("scene", "CPU seconds", "ratio", "frames", "ratio for a frame", "MB")
     print(tabulate(zip(*columns, strict=True), headers, "github", floatfmt=".3f"))
 
 
 def fullest_frame(record):
-    """The frame in which the people's boxes are widest in all."""
+    """The frame in which the people's boxes are widest, with most weight on their number."""
     rows = record.rows()
     frame = np.bincount(rows[:, 0], np.sqrt(rows[:, 4])).argmax()
     return next(islice(record.frames, frame, None))

@@ -50,7 +50,7 @@ def film_scene(
         draws: They decide the scene's exposure and its noise, and nothing else.
         labels: Text about the scene, which is stored with it.
         length: The number of frames. Without it, the scene ends with the last actor's last pose.
-        masks_only: Draw people white on black, which is several times faster.
+        masks_only: Draw people white on black, which takes a third of the time.
 
     Returns:
         The scene, ready for `write_scene`. Its frames are composited as they are read.

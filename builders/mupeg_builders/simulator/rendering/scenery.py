@@ -1,7 +1,7 @@
 """A place with nobody in it: its picture, its shade, and how far away its things are."""
 
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import cv2
 import numpy as np
@@ -69,7 +69,7 @@ def sunlit(place: Place, points: Floats) -> Floats:
     standing = solids["centre"][:, UP] + solids["half"][:, UP] > FLAT
     hits = cast(solids[standing], points, lamp[None], keys, corner_keys.reshape(-1, 8, 2)[standing])
     blocked_at = points[:, UP] + hits.reach * lamp[UP]
-    return (blocked_at >= place.weather.lamp_height).astype(np.float64)
+    return np.asarray(blocked_at >= place.weather.lamp_height, np.float64)
 
 
 @lru_cache(CACHED_PLACES)
@@ -83,7 +83,7 @@ def render_scenery(place: Place) -> Backdrop:
     spread = 1 / (camera.focal_length * grid[1])
     colours, normals = look_at(_solids(place), surfaces, hits, points, spread)
 
-    def softened(values: NDArray[np.generic], blur: float) -> Floats:
+    def softened(values: NDArray[Any], blur: float) -> Floats:
         image = values.astype(np.float32).reshape(grid)
         return cv2.GaussianBlur(image, (0, 0), blur * grid[1]).ravel().astype(np.float64)
 
@@ -96,7 +96,7 @@ def render_scenery(place: Place) -> Backdrop:
     colours *= (light * (1 - NOOK_DARKENING * nooks * on_floor))[:, None]
     colours[hits.solids == NO_SOLID] = place.weather.sky
 
-    def to_pixels(values: Floats) -> NDArray[np.generic]:
+    def to_pixels(values: Floats) -> NDArray[Any]:
         return cv2.resize(values.reshape(*grid, -1), camera.size, interpolation=cv2.INTER_AREA)
 
     picture = cv2.convertScaleAbs(to_pixels(colours) * lighting.gains(width))

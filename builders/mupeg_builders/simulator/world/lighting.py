@@ -1,4 +1,4 @@
-"""A walk's lighting: one lamp, ambient light, and the camera's tint and exposure."""
+"""The lighting of a walk or a place: one lamp, ambient light, and the camera's tint and exposure."""
 
 from dataclasses import dataclass
 
@@ -23,7 +23,7 @@ FILL_LIGHT = 0.35  # thrown back from behind the camera
 
 @dataclass(frozen=True)
 class Lighting:
-    """The light of one walk."""
+    """The lamp is far away, as the sun is."""
 
     towards_lamp: Floats
     tint: Floats  # a gain for each of red, green and blue
