@@ -1,4 +1,4 @@
-"""The lighting of a walk or a place: one lamp, ambient light, and the camera's tint and exposure."""
+"""The light of a walk or a place: one lamp, ambient light, and the camera's tint and exposure."""
 
 from dataclasses import dataclass
 
