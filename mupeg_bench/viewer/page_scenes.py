@@ -11,7 +11,7 @@ from mupeg_eval.metrics.windows import box_overlaps
 from mupeg_eval.tracks import Roster, Tracks
 from mupeg_eval.truth.people import Person, unnamed_stranger
 
-PageScene = dict[str, Any]  # as page.js reads it
+PageScene = dict[str, Any]  # as the page's scripts read it
 _KEY_FRAME_INTERVAL = 10
 
 

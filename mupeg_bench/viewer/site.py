@@ -24,6 +24,7 @@ from mupeg_eval.reports.styles import percent
 from mupeg_eval.scoring.evaluation import find_target, make_report
 from mupeg_eval.scoring.outcome import score_submission
 from mupeg_eval.submissions.reading import SubmissionFiles, open_submission
+from mupeg_eval.tracks import WINDOW_STEP
 from mupeg_eval.truth import read_people
 
 
@@ -66,13 +67,14 @@ def _render(
     templates = templates_in(Path(__file__).parent)
     templates.filters["percent"] = percent
     templates.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
+    data = {"scenes": scenes, "media": media, "colours": COLOURS, "windowStep": WINDOW_STEP}
     return templates.get_template("page.html").render(
         edition=opened.name,
         split=split,
         simulated=is_simulated(opened.manifest.recipe),
         warning=SHARED_RECORDING if opened.shares_recording else None,
         report=report,
-        data={"scenes": scenes, "media": media, "colours": COLOURS, "judged": bool(report)},
+        data=data | {"judged": bool(report)},
     )
 
 

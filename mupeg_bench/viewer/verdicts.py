@@ -9,6 +9,7 @@ from mupeg_eval.arrays import Flags, Ints, unpack
 from mupeg_eval.metrics.answers import answers
 from mupeg_eval.metrics.located import matched_tracks
 from mupeg_eval.metrics.open_set.claims import FALSE_ALARM_PERCENT, Claims
+from mupeg_eval.metrics.windows import Windows
 from mupeg_eval.scoring.outcome import Outcome
 from mupeg_eval.submissions.reading import Submission
 from mupeg_eval.tracks import Tracks
@@ -42,11 +43,16 @@ def failures_first(
             verdict = "false alarm" if person["answer"] in alarms else "right"
         person["verdict"] = verdict
     if windows := outcome.windows:
-        for index, start, right in zip(
-            windows.person.tolist(), windows.start.tolist(), windows.right.tolist(), strict=True
-        ):
-            people[index].setdefault("windows", []).append([start, int(right)])
+        _add_windows(people, windows, truth)
     return sorted(scenes, key=_severity, reverse=True)
+
+
+def _add_windows(people: list[PageScene], windows: Windows, truth: Truth) -> None:
+    """Each is its start, 1 if it is right, and for a wrong one the name that it gave, if any."""
+    columns = windows.person, windows.start, windows.right, windows.named
+    for index, start, right, named in zip(*(column.tolist() for column in columns), strict=True):
+        name = [] if right or named < 0 else [truth.gallery[named]]
+        people[index].setdefault("windows", []).append([start, int(right), *name])
 
 
 def _add_answers(scenes: list[PageScene], submission: Submission, truth: Truth) -> list[str | None]:
@@ -112,7 +118,7 @@ def _verdicts(outcome: Outcome, truth: Truth, followed: Flags) -> list[str]:
 
 def _severity(scene: PageScene) -> tuple[int, int, float]:
     verdicts = [person["verdict"] for person in scene["people"]]
-    windows = [right for person in scene["people"] for _, right in person.get("windows", ())]
+    windows = [window[1] for person in scene["people"] for window in person.get("windows", ())]
     wrong_windows = windows.count(0) / max(len(windows), 1)
     errors = sum(verdict in _MISSED for verdict in verdicts) + len(scene.get("alarms", ()))
     return errors, len(verdicts) - verdicts.count("right"), wrong_windows

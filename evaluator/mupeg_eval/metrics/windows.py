@@ -22,6 +22,7 @@ class Windows:
     person: Ints
     start: Ints
     right: Flags
+    named: Ints  # the answer's position in the gallery, or −1 where there is none
     overlap_bin: Ints
     visibility_bin: Ints
 
@@ -37,12 +38,13 @@ def score_windows(
     window_keys = pack(person, start)
 
     row = _answering_rows(rows, window_keys, true.frame_key[first_box], overlaps)
-    right = (row >= 0) & (rows.subject[row] == true_subject[person])
+    named = np.where(row >= 0, rows.subject[row], -1)
+    right = named == true_subject[person]
     overlap_bin = _bin_of_mean(true, window_keys, box_overlaps(true))
     visibility_bin = _bin_of_mean(true, window_keys, true.box[:, _VISIBLE])
     # Strangers take part in the matching, so that a track on one is nobody else's.
     enrolled = true_subject[person] >= 0
-    columns = person, start, right, overlap_bin, visibility_bin
+    columns = person, start, right, named, overlap_bin, visibility_bin
     return Windows(*(column[enrolled] for column in columns))
 
 

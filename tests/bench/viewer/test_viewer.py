@@ -55,6 +55,7 @@ def test_scenes_are_filtered_and_played(edition, tmp_path, visit, width):
     assert set(shown(page)) == wanted
     page.get_by_label("up to").fill("0")
     assert shown(page) == []
+    assert page.get_by_text("No scene matches").is_visible()
     page.get_by_label("up to").fill("100")
 
     page.locator(".scene:not([hidden])").first.click()
