@@ -1,9 +1,6 @@
 """Training scenes without end, composited from single walks as they are asked for."""
 
-from collections.abc import Iterator
-from importlib.util import find_spec
-from itertools import count
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -11,22 +8,13 @@ from numpy.typing import NDArray
 
 from mupeg_bench.compositing.compositor import Composite, Layer
 from mupeg_bench.compositing.segmented_walk import SegmentedWalk
+from mupeg_bench.datasets.endless import Endless, scene_arrays
 from mupeg_bench.editions.edition import EditionName
-from mupeg_bench.editions.scene_record import SceneRecord, dense_boxes
 from mupeg_bench.editions.shard import StoredScene
-from mupeg_bench.extras import require
 from mupeg_bench.hub.fetching import obtain
-from mupeg_bench.masks.patch import NOBODY, Patch, full_frames
+from mupeg_bench.masks.patch import NOBODY, Patch
 from mupeg_eval.errors import InputError
 from mupeg_eval.tracks import WINDOW_FRAMES, intersection_and_areas, share
-
-# Without PyTorch the class cannot be used, but `help(mupeg_bench)` must still show it.
-if TYPE_CHECKING or find_spec("torch"):
-    from torch.utils.data import IterableDataset
-
-    _Dataset = IterableDataset[dict[str, Any]]
-else:
-    _Dataset = object
 
 Boxes = NDArray[np.float64]  # left, top, width and height in each frame
 _OVERLAP_TOLERANCE = 0.05
@@ -49,12 +37,12 @@ class _Placement(NamedTuple):
     boxes: Boxes
 
 
-class TrainingScenes(_Dataset):
+class TrainingScenes(Endless):
     """An iterable dataset without end, which composites single walks into new scenes.
 
     Scene `i`, which is also `scenes[i]`, depends on `seed` and `i` alone. Iterating shares the
-    scenes among a `DataLoader`'s workers and the distributed ranks. An item has the keys of all
-    three tiers of `Scenes`, and `subjects`.
+    scenes among a `DataLoader`'s workers and the distributed ranks. An item has the keys that
+    `Scenes` has at the tiers `video`, `masks` and `boxes`, and `subjects`.
 
     Args:
         edition: An edition's name, or the folder of a built one.
@@ -92,7 +80,7 @@ class TrainingScenes(_Dataset):
         split: str = "train",
         start: int = 0,
     ) -> None:
-        require("torch", "torch")
+        super().__init__(start)
         opened = obtain(edition, [split])
         if opened.split(split).role == "probe":
             raise InputError(f"{split} holds probes, which are never trained on. Choose train.")
@@ -117,17 +105,6 @@ class TrainingScenes(_Dataset):
         self._overlap = low, high
         self._frames = frames
         self._seed = seed
-        self._start = start
-        # Read here, since a spawned worker is in no process group.
-        self._rank, self._ranks = _rank_and_world_size()
-
-    def __iter__(self) -> Iterator[dict[str, Any]]:
-        from torch.utils.data import get_worker_info
-
-        info = get_worker_info()
-        worker, workers = (info.id, info.num_workers) if info else (0, 1)
-        first = self._start + self._rank * workers + worker
-        return map(self.__getitem__, count(first, self._ranks * workers))
 
     def __getitem__(self, index: int) -> dict[str, Any]:
         rng = np.random.default_rng([self._seed, index])
@@ -139,7 +116,11 @@ class TrainingScenes(_Dataset):
             placed.append(self._place(rng, subject, partner, overlap))
         layers = [_layer(placement, self._frames) for placement in placed]
         record = Composite(layers, self._order).record(range(1, self._people + 1), {})
-        return {"scene": f"endless-{self._seed}-{index}", **_arrays(record), "subjects": subjects}
+        return {
+            "scene": f"endless-{self._seed}-{index}",
+            **scene_arrays(record),
+            "subjects": subjects,
+        }
 
     def _place(
         self, rng: np.random.Generator, subject: str, partner: Boxes | None, overlap: float
@@ -171,14 +152,6 @@ class TrainingScenes(_Dataset):
         return sliding_window_view(boxes, self._frames, axis=1).swapaxes(2, 3)
 
 
-def _rank_and_world_size() -> tuple[int, int]:
-    from torch import distributed
-
-    if distributed.is_available() and distributed.is_initialized():
-        return distributed.get_rank(), distributed.get_world_size()
-    return 0, 1
-
-
 def _costs(stretches: Boxes, partner: Boxes | None, overlap: float) -> NDArray[np.float64]:
     """For each stretch: how much the person is absent, and how far the overlap is missed."""
     absence: NDArray[np.float64] = (stretches[..., 2] == 0).mean(axis=2)
@@ -198,18 +171,3 @@ def _layer(placement: _Placement, length: int) -> Layer:
     # The walk lasts as long as the scene, so its backdrop is never shown.
     walk = SegmentedWalk(video[0], masks, [Patch(0, 0, image) for image in video], fps=1)
     return Layer(walk, mirror=placement.mirror)
-
-
-def _arrays(record: SceneRecord) -> dict[str, Any]:
-    """What all three tiers give of a scene."""
-    assert record.masks is not None  # the compositor always has them
-    width, height = record.size
-    boxes = dense_boxes(record.rows(), record.track_ids, record.length)
-    return {
-        "people": len(record.tracks),
-        "video": np.stack(list(record.frames)),
-        "tracks": np.array(record.track_ids),
-        "present": boxes[..., 2] > 0,
-        "masks": full_frames(record.masks.visible.values(), (record.length, height, width)),
-        "boxes": boxes,
-    }

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from mupeg_bench.masks.patch import Image, Patch
 from mupeg_bench.scenes import Scene
@@ -16,6 +17,13 @@ HEIGHT, WIDTH = 64, 44
 def align_track(scene: Scene, track: int, masks: Mapping[int, Patch]) -> TrackView:
     """One person's silhouettes, from their visible masks by frame."""
     frames, _, frame_width = scene.shape
+    return TrackView(scene.id, track, *align_masks(masks, frames, frame_width))
+
+
+def align_masks(
+    masks: Mapping[int, Patch], frames: int, frame_width: int
+) -> tuple[Image, NDArray[np.void]]:
+    """The `samples` and `facts` of `align_track`. Each mask is cut to its own pixels."""
     samples = np.zeros((frames, HEIGHT, WIDTH), np.uint8)
     facts = np.zeros(frames, FRAME_FACTS)
     facts["present"][list(masks)] = True
@@ -27,7 +35,7 @@ def align_track(scene: Scene, track: int, masks: Mapping[int, Patch]) -> TrackVi
                 _draw_aligned(mask, body, frame, samples[frame])
         if not body.heads_right:
             samples = samples[:, :, ::-1]
-    return TrackView(scene.id, track, samples, facts)
+    return samples, facts
 
 
 def _draw_aligned(mask: Patch, body: Body, frame: int, silhouette: Image) -> None:

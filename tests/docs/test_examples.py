@@ -43,6 +43,7 @@ def test_the_loading_examples():
     assert len(names["triplets"]["subject"]) == 8
     assert names["boxes"][0]["track"] == names["probes"][0]["track"]
     assert names["mixed"]["masks"].shape[:3] == (2, 2, 25)
+    assert names["fresh"]["silhouette"].shape == (2, 4, 30, 64, 44)
 
 
 def test_the_scoring_examples():
