@@ -1,12 +1,11 @@
 """Measures the simulator, for docs/reference/simulator.md.
 
-    python benchmarks/simulator.py gait | recognition | speed | picture
+    python benchmarks/simulator.py gait | recognition | picture
 
 No test subject of `open-v1` is drawn here.
 """
 
 import json
-import time
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
@@ -141,22 +140,6 @@ def recognition(galleries: int = 3) -> None:
     rows = {name: [column[name] for column in columns] for name in sorted(columns[0])}
     table = [(name, *scores, np.mean(scores)) for name, scores in rows.items()]
     print(tabulate(table, ("", *range(1, galleries + 1), "mean"), "github", floatfmt=".0f"))
-
-
-@app.command()
-def speed(walks: int = 30) -> None:
-    """CPU time for a walk, once the compiled code is loaded."""
-    rows = []
-    for size in ((160, 120), (320, 240), (640, 480)):
-        render_walk(SEED, "spare", "first", "normal", size)
-        start = time.process_time()
-        frames = sum(
-            len(render_walk(SEED, f"spare{number}", "timed", SCENARIOS[number % 3], size))
-            for number in range(walks)
-        )
-        seconds = time.process_time() - start
-        rows.append(("{}×{}".format(*size), round(seconds / walks, 2), round(frames / seconds)))
-    print(tabulate(rows, ("size", "CPU seconds a walk", "frames a second"), "github"))
 
 
 def write_animation(path: Path) -> None:

@@ -49,7 +49,7 @@ def visible_joints(
 
 def _withhold(pose: Joints, full: Patch, visible: Patch, size: tuple[int, int]) -> Joints:
     """A joint is seen where the body's pixel nearest to it is: a nose may lie just off the mask."""
-    seen = ((pose >= 0) & (pose < size)).all(axis=1)
+    seen = np.asarray(((pose >= 0) & (pose < size)).all(axis=1))
     if not np.array_equal(full.data, visible.data):
         rows, columns = np.nonzero(full.data)
         x, y = (pose - (full.left + 0.5, full.top + 0.5)).T

@@ -37,7 +37,7 @@ class Population(Value):
         >>> from mupeg_builders.simulator.subject import draw_subject
         >>> lookalikes = EVERYDAY.replace(one_body=True)
         >>> ada, ben = (draw_subject(7, name, lookalikes) for name in ("ada", "ben"))
-        >>> ada.body.height == ben.body.height
+        >>> print(ada.body.height == ben.body.height)
         True
         >>> ada.on_day("monday").preferred_speed == ada.on_day("friday").preferred_speed
         False
