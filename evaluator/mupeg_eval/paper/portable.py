@@ -51,7 +51,7 @@ def portable_latex(text: str) -> str:
 def _spelt(character: str) -> str:
     if character in _SPELT:
         return _SPELT[character]
-    letter, *accents = unicodedata.normalize("NFD", character)
+    letter, *accents = list(unicodedata.normalize("NFD", character))
     if letter.isascii() and letter.isalpha() and len(accents) == 1 and accents[0] in _ACCENTS:
         return rf"\{_ACCENTS[accents[0]]}{{{letter}}}"
     # Only XeTeX and LuaTeX, which read any character, have \Uchar.
