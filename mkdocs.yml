@@ -58,9 +58,11 @@ nav:
       - how-to/fetch.md
       - how-to/build.md
       - how-to/own-footage.md
+      - how-to/real-scenes.md
       - how-to/audit.md
       - how-to/load.md
       - how-to/evaluate.md
+      - how-to/paper.md
       - how-to/export.md
       - how-to/show.md
       - how-to/run-baselines.md
@@ -69,13 +71,17 @@ nav:
       - how-to/publish.md
   - Reference:
       - reference/editions.md
+      - reference/open-v2.md
       - reference/protocol.md
       - reference/open-set.md
       - reference/submissions.md
       - reference/datasets.md
+      - reference/long-scenes.md
       - reference/footage.md
+      - reference/real-scenes.md
       - reference/segmenters.md
       - reference/simulator.md
+      - reference/places.md
       - reference/format.md
       - reference/outputs.md
       - reference/cli.md
