@@ -88,8 +88,9 @@ class Edition:
             return folder
         if is_draft(self.manifest):
             raise InputError(
-                f"{self.name} is a draft, so it has no shipped truth and no leaderboard. To score "
-                f"on it, run: mupeg fetch {self.name} --split {printable(split)}"
+                f"{self.name} is a draft, so it has no shipped truth and no leaderboard. Score "
+                "against the folder of your own build, which this command makes or names: "
+                f"mupeg fetch {self.name} --split {printable(split)}"
             )
         shipped = sorted(path.name for path in self.folder.glob("truth/*") if path.is_dir())
         if split not in shipped:
