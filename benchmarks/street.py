@@ -1,16 +1,14 @@
-"""The trackers of tier `video` on real pedestrians, scored against TUD-Campus's truth.
+"""The trackers of tier `video` on real pedestrians, scored against a MOTChallenge truth.
 
-    python benchmarks/street.py DATA/tud-campus [--sheets DIR]
+    python -m benchmarks.street DATA/tud-campus [--only TRACKER] [--sheets DIR]
 
 No tracker is told how many people there are.
 """
 
 import argparse
-import tempfile
 import time
 from pathlib import Path
 
-import numpy as np
 from tabulate import tabulate
 
 from mupeg_baselines.registry import find_baseline
@@ -22,6 +20,7 @@ from mupeg_eval import evaluate
 
 TRACKERS = {
     "crowdgait": ("crowdgait", None),
+    "detr-bytetrack": ("detr-bytetrack", None),
     "L2, finder": ("mupeg-l2", "finder"),
     "L2, DETR": ("mupeg-l2", "detr"),
     "Hofmann": ("hofmann-gei", None),
@@ -29,25 +28,6 @@ TRACKERS = {
 }
 SHEET_FRAMES = slice(3, None, 12)
 SHEET_COLUMNS = 3
-
-
-def write_truth(data, folder):
-    """MOTChallenge counts frames and pixels from 1."""
-    rows = np.loadtxt(data / "gt" / "gt.txt", delimiter=",")[:, :6] - [1, 0, 1, 1, 0, 0]
-    people = np.unique(rows[:, 1]).astype(int)
-    tables = {
-        "gallery": ["subject", *(f"p{person}" for person in people)],
-        "people": [
-            "scene,track,subject,direction,scenario",
-            *(f"clip,{person},p{person},mixed,street" for person in people),
-        ],
-        "tracks": [
-            "scene,frame,track,left,top,width,height,visible",
-            *("clip," + ",".join(f"{value:g}" for value in row) + ",1" for row in rows),
-        ],
-    }
-    for name, lines in tables.items():
-        (folder / f"{name}.csv").write_text("\n".join(lines))
 
 
 def write_sheet(frames, rows, path):
@@ -61,26 +41,25 @@ def write_sheet(frames, rows, path):
 
 
 def track_street(data, label, sheets=None):
-    """The tracking scores, and the seconds taken."""
+    """The tracking scores, and the processor seconds taken."""
     name, detector = TRACKERS[label]
-    scene, _ = read_clip(data / "img1")
-    started = time.perf_counter()
+    scene, _ = read_clip(data)
+    started = time.process_time()
     found = find_baseline(name, detector=detector).tracker.run(scene)
-    seconds = time.perf_counter() - started
+    seconds = time.process_time() - started
     if sheets:
         write_sheet(scene.video(), found["rows"], sheets / f"{label}.png")
-    with tempfile.TemporaryDirectory() as truth:
-        write_truth(data, Path(truth))
-        return evaluate(None, tracks=list(box_rows("clip", found)), truth=truth).tracking, seconds
+    return evaluate(None, tracks=list(box_rows(scene.id, found)), truth=data).tracking, seconds
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(usage=__doc__)
     parser.add_argument("data", type=Path)
+    parser.add_argument("--only", choices=TRACKERS)
     parser.add_argument("--sheets", type=Path)
     arguments = parser.parse_args()
     table = []
-    for label in TRACKERS:
+    for label in [arguments.only] if arguments.only else TRACKERS:
         scores, seconds = track_street(arguments.data, label, arguments.sheets)
         percentages = [100 * share for share in (scores.hota, scores.idf1, scores.mota)]
         table.append((label, *percentages, scores.switches, seconds))

@@ -55,7 +55,7 @@ _NAMER = CROWDGAIT_MASKS()
 BASELINE = Baseline(
     "detr-bytetrack",
     _NAMER.recogniser,
-    frames_a_second=0.7,
+    frames_a_second=0.9,
     tracker=TRACKER,
     tracks_gallery=False,
     training=_NAMER.training,

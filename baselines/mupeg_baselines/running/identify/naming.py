@@ -15,7 +15,7 @@ from mupeg_bench.views.view import TrackView
 
 # The default threshold. benchmarks/identify_threshold.py fits both on KTH's tuning clips.
 THRESHOLD_FOR_ONE = 0.709
-THRESHOLD_PER_DOUBLING = 0.028  # of the number of people who are enrolled
+THRESHOLD_PER_DOUBLING = 0.027  # of the number of people who are enrolled
 DIGITS = 3  # of similarities and thresholds, so that they are compared as they are shown
 
 
