@@ -1,7 +1,7 @@
 """Commands that run the bundled methods."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Exit, Option
 
@@ -36,6 +36,11 @@ def baseline(
     training: Annotated[
         str | None, Option(help="With --tracks: what your tracker was trained on, or none.")
     ] = None,
+    method_name: Annotated[
+        str | None,
+        Option("--name", help="With --tracks: the method's name.  [default: own tracks + NAME]"),
+    ] = None,
+    link: Annotated[str | None, Option(help="With --tracks: to the paper or the code.")] = None,
     detector: Annotated[
         str | None, Option(help="For mupeg-l2: finder, detr or faster-rcnn.  [default: finder]")
     ] = None,
@@ -47,7 +52,8 @@ def baseline(
     from mupeg_baselines.running.run import run_baseline
     from mupeg_bench.nn.devices import use_device
 
-    choices = {"detector": detector, "weights": weights}
+    choices: dict[str, Any] = {"detector": detector, "weights": weights}
+    choices |= {"method_name": method_name, "link": link}
     with use_device(device):
         run_baseline(
             name, edition, split, out, workers, scheduler, tracks, training, force, **choices

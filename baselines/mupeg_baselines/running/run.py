@@ -13,7 +13,7 @@ from mupeg_bench.views.tracking import Tracking
 from mupeg_bench.workers import open_workers
 from mupeg_eval.editions import gallery_for
 from mupeg_eval.errors import InputError
-from mupeg_eval.submissions.method import UNDECLARED, joined_training
+from mupeg_eval.submissions.method import UNDECLARED, joined_training, make_method
 from mupeg_eval.submissions.track_files import declared_training
 from mupeg_eval.submissions.writing import command_destination, save_submission
 
@@ -28,12 +28,20 @@ def run_baseline(
     tracks: Path | None = None,
     training: str | None = None,
     force: bool = False,
+    method_name: str | None = None,
+    link: str | None = None,
     **choices: object,
 ) -> None:
-    """`tracks` are a user's own, to be named. `training` is what their tracker was trained on."""
+    """`tracks` are a user's own, to be named. `training` is what their tracker was trained on.
+
+    `method_name` and `link` describe the method that their tracker and the baseline make together.
+    """
     baseline = find_baseline(name, **choices)
-    if tracks is None and training is not None:
-        raise InputError("--training is for your own tracker. Add --tracks, or leave it out.")
+    stated = {"training": training, "name": method_name, "link": link}
+    for key, value in stated.items():
+        if tracks is None and value is not None:
+            raise InputError(f"--{key} is for your own tracker. Add --tracks, or leave it out.")
+    own = make_method(stated, "mupeg baseline")  # checked before the work
     destination = command_destination(out, "mupeg baseline", force)
     split = split or default_split(edition)
     gallery = gallery_for(split)
@@ -52,7 +60,8 @@ def run_baseline(
     trained_on = baseline.trained_on(opened.folder)
     if tracks is not None:
         trained_on = joined_training(trained_on, training or _tracker_training(tracks))
-        method |= {"name": f"own tracks + {baseline.name}", "baseline": None}
+        joint_name = own.name or f"own tracks + {baseline.name}"
+        method |= {"name": joint_name, "link": own.link, "baseline": None}
     gallery_tracks = baseline.tracker if baseline.tracks_gallery else None
     with open_workers(workers, scheduler, [opened.folder]) as pool:
         job = Job(opened.folder, gallery, split, pool, tracks or baseline.tracker, gallery_tracks)
