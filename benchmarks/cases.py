@@ -72,10 +72,10 @@ def _to_hf(streaming, folder, _):
     _read(scenes.cast_column("video", Video(decode=False)))
 
 
-def _export(to, inputs, folder, out):
+def _export(to, inputs, folder, out, **choices):
     from mupeg_bench.exports.exporting import export
 
-    export(folder / "edition", ["pair"], to, out, inputs, workers=1)
+    export(folder / "edition", ["pair"], to, out, inputs, workers=1, **choices)
 
 
 def _page(folder, out):
@@ -110,10 +110,8 @@ CASES = {
     "endless scenes, 20 a subject": _endless,
     "to_hf": partial(_to_hf, False),
     "to_hf, streaming": partial(_to_hf, True),
-    **{
-        f"export {to}": partial(_export, to, None)
-        for to in ("truth", "mp4", "mot", "opengait", "hf")
-    },
+    **{f"export {to}": partial(_export, to, None) for to in ("truth", "mp4", "opengait", "hf")},
+    "export mot, no detections": partial(_export, "mot", None, detections=False),
     "export hf, masks": partial(_export, "hf", "masks"),
     "show": _page,
     **{f"baseline {name}": partial(_baseline, name) for name in BASELINES},

@@ -7,8 +7,10 @@ from typing import Any
 from mupeg_eval.errors import InputError
 
 _MAKERS = "mupeg_bench.makers"
+_DETECTORS = "mupeg_bench.detectors"
 _TRACKERS = "mupeg_bench.trackers"
 _SEGMENTERS = "mupeg_bench.segmenters"
+_DEFAULT_DETECTOR = "finder"
 _DEFAULT_SEGMENTER = "crowdgait"
 
 
@@ -16,6 +18,11 @@ def load_simulator() -> Callable[..., object]:
     """The function that builds a simulated edition from its name."""
     build: Callable[..., object] = _load(_MAKERS, "simulator")
     return build
+
+
+def load_detector() -> Any:
+    """A `Step` at tier `video` whose `detections` are rows of frame, box and confidence."""
+    return _load(_DETECTORS, _DEFAULT_DETECTOR)
 
 
 def tracker_names() -> set[str]:

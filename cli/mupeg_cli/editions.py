@@ -6,6 +6,7 @@ from typing import Annotated
 from typer import Argument, BadParameter, Option, echo
 
 from mupeg_bench.exports.registry import FORMATS
+from mupeg_cli.device import Device
 from mupeg_cli.options import Commands, Edition, Force, Workers
 
 commands = Commands()
@@ -133,12 +134,23 @@ def export(
     labels: Annotated[
         bool, Option("--labels", help="Name the people of a test split too.")
     ] = False,
+    detections: Annotated[
+        bool | None,
+        Option(
+            "--detections/--no-detections",
+            help="For mot: run the bundled detector.  [default: if the torch extra is installed]",
+        ),
+    ] = None,
     workers: Workers = None,
+    device: Device = None,
     force: Force = False,
 ) -> None:
     """Write a split in the form that another tool reads."""
     from mupeg_bench.exports.exporting import export
+    from mupeg_bench.nn.devices import use_device
 
-    summary = export(edition, split or [], to, out, inputs, labels, workers, force)
+    choices = {"detections": detections}
+    with use_device(device):
+        summary = export(edition, split or [], to, out, inputs, labels, workers, force, **choices)
     echo(summary, err=True)
     print(out)

@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 from mupeg_bench.editions.edition import EditionName, default_split
-from mupeg_bench.exports.format import Request
-from mupeg_bench.exports.registry import find_format
+from mupeg_bench.exports.format import Options, Request
+from mupeg_bench.exports.registry import FORMATS, find_format
 from mupeg_bench.hub.fetching import obtain
 from mupeg_bench.workers import open_workers
 from mupeg_eval.errors import InputError
@@ -21,9 +22,15 @@ def export(
     labels: bool = False,
     workers: int | None = None,
     force: bool = False,
+    **choices: Any,
 ) -> str:
-    """Fill `out`, and return a line on what it holds. With no `splits`, the default is meant."""
+    """Fill `out`, and return a line on what it holds. With no `splits`, the default is meant.
+
+    `choices` are the fields of `Options`.
+    """
     export_format = find_format(to)
+    options = Options(**choices)
+    _check_options(to, options)
     inputs = inputs or export_format.tiers[0]
     if inputs not in export_format.tiers:
         raise InputError(
@@ -34,7 +41,16 @@ def export(
     command = f"mupeg export --to {to}" + "".join(f" --split {split}" for split in splits)
     destination = Destination(out, command, force, exclusive=True)
     with destination.draft() as draft, open_workers(workers) as pool:
-        return export_format.write(Request(edition, splits, inputs, labels, pool), draft)
+        return export_format.write(Request(edition, splits, inputs, labels, pool, options), draft)
+
+
+def _check_options(to: str, options: Options) -> None:
+    for option, value in vars(options).items():
+        if value is not None and option not in find_format(to).options:
+            takers = (name for name in FORMATS if option in find_format(name).options)
+            raise InputError(
+                f"An export to {to} has no {option}. That option goes with --to {next(takers)}."
+            )
 
 
 def _chosen_splits(edition: EditionName, splits: Sequence[str]) -> list[str]:

@@ -12,6 +12,17 @@ from mupeg_eval.tables.rows import write_rows
 
 
 @dataclass(frozen=True)
+class Options:
+    """The choices that only some formats take. Each is None unless the user made it.
+
+    Attributes:
+        detections: Whether to add public detections. By default they are added if they can be.
+    """
+
+    detections: bool | None = None
+
+
+@dataclass(frozen=True)
 class Request:
     """What the user asked to export."""
 
@@ -20,6 +31,7 @@ class Request:
     inputs: str
     labels: bool
     workers: Workers
+    options: Options
 
     def load(self) -> list[Scenes]:
         """Formats read through the loader, so that its rules on tiers and labels are theirs."""
@@ -33,10 +45,12 @@ class Format:
     Attributes:
         write: Fills an empty folder, and returns a sentence on what is in it.
         tiers: The tiers that it can hold, the default first.
+        options: The fields of `Options` that it reads.
     """
 
     write: Callable[[Request, Path], str]
     tiers: tuple[str, ...]
+    options: tuple[str, ...] = ()
 
 
 def write_scene_table(splits: Sequence[Scenes], out: Path) -> None:

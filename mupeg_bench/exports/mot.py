@@ -7,6 +7,7 @@ import cv2
 
 from mupeg_bench.editions.shard import StoredScene
 from mupeg_bench.exports.format import Format, Request, summary, write_scene_table
+from mupeg_bench.exports.mot_detections import add_detections
 from mupeg_bench.exports.mot_truth import write_ground_truth
 from mupeg_bench.scenes import Scenes
 from mupeg_eval.arrays import Floats
@@ -27,17 +28,23 @@ _JPEG_QUALITY = 95
 def _write(request: Request, out: Path) -> str:
     splits = request.load()
     with_boxes = request.inputs == "boxes"
+    on_detections = add_detections(request, {out / _name(scenes): scenes for scenes in splits})
     (out / "seqmaps").mkdir()
     for scenes in splits:
-        # TrackEval looks for BENCHMARK-SPLIT/ and seqmaps/BENCHMARK-SPLIT.txt.
-        name = f"{scenes.edition.name}-{scenes.split}"
+        name = _name(scenes)
         write = partial(_write_sequence, out / name, with_boxes)
         annotated = _annotations(scenes) if with_boxes else {}
         tasks = [(scene, annotated.get(scene.id)) for scene in scenes.edition.scenes(scenes.split)]
         written = request.workers.map(write, tasks, "frames")
         (out / "seqmaps" / f"{name}.txt").write_text("\n".join(["name", *written, ""]), "utf-8")
     write_scene_table(splits, out)
-    return summary(splits) + ("" if with_boxes else " For gt.txt files, add --inputs boxes.")
+    on_truth = "" if with_boxes else "For gt.txt files, add --inputs boxes."
+    return " ".join(filter(None, [summary(splits), on_truth, on_detections]))
+
+
+def _name(scenes: Scenes) -> str:
+    """TrackEval looks for BENCHMARK-SPLIT/ and seqmaps/BENCHMARK-SPLIT.txt."""
+    return f"{scenes.edition.name}-{scenes.split}"
 
 
 def _annotations(scenes: Scenes) -> dict[str, Floats]:
@@ -72,4 +79,4 @@ def _write_frames(folder: Path, scene: StoredScene) -> None:
         (folder / f"{number:06}.jpg").write_bytes(jpeg.tobytes())
 
 
-MOT = Format(_write, ("video", "boxes"))
+MOT = Format(_write, ("video", "boxes"), ("detections",))

@@ -78,7 +78,18 @@ def test_no_file_depends_on_the_locales_encoding(lab, tmp_path):
         ["build", "--walks", lab.table, "--out", "E", "--workers", 1],
         ["baseline", "gei", "E", "--out", "run", "--workers", 1],
         ["evaluate", "run", "--edition", "E"],
-        ["export", "E", "--to", "mot", "--labels", "--out", "mot", "--workers", 1],
+        [
+            "export",
+            "E",
+            "--to",
+            "mot",
+            "--labels",
+            "--no-detections",
+            "--out",
+            "mot",
+            "--workers",
+            1,
+        ],
         ["publish", "E", "--permitted", "--out", "site"],
     ]
     settings = {"PYTHONWARNDEFAULTENCODING": 1, "MUPEG_HOME": tmp_path / "home"}

@@ -162,7 +162,8 @@ def test_several_splits_are_exported_together(edition, tmp_path):
     splits = "--split", "pair", "--split", "crowd", "--workers", 1
     counts = {split: len(mupeg_bench.load(edition, split)) for split in ("crowd", "pair")}
     for form in ("mp4", "mot", "truth", "opengait"):
-        assert mupeg("export", edition, "--to", form, *splits, "--out", tmp_path / form).code == 0
+        options = [*splits, *(["--no-detections"] if form == "mot" else [])]
+        assert mupeg("export", edition, "--to", form, *options, "--out", tmp_path / form).code == 0
     assert len(list(tmp_path.glob("mp4/*.mp4"))) == sum(counts.values())
     with (tmp_path / "opengait" / "index.csv").open() as file:
         assert {row["split"] for row in csv.DictReader(file)} == {"gallery", *counts}

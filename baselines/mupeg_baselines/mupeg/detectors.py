@@ -8,8 +8,8 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
-from mupeg_baselines.detection.inference import BUNDLED_DETECTOR, detect
-from mupeg_baselines.detection.network import BOTTOM, LEFT, RIGHT, TOP
+from mupeg_baselines.detection.inference import BUNDLED_DETECTOR
+from mupeg_baselines.detection.people import people_in_scene
 from mupeg_baselines.detection.stock import Detector, People, detr, people_among, people_in_frames
 from mupeg_baselines.weights import Weights
 from mupeg_bench.cache.steps import Arrays, Step
@@ -18,7 +18,6 @@ from mupeg_bench.masks.patch import Image
 from mupeg_bench.nn.devices import chosen_device
 from mupeg_bench.nn.networks import downloading
 from mupeg_bench.scenes import Scene
-from mupeg_bench.stretches import is_long, working_videos, working_zoom
 from mupeg_bench.views.tracking import found_tracks
 
 Corners = NDArray[Any]  # rows of left, top, right and bottom
@@ -45,22 +44,9 @@ def _boxes(scene: Scene, frames: NDArray[Any], corners: Corners) -> Arrays:
 
 
 def _run_bundled(weights: Weights, scene: Scene) -> Arrays:
-    if not is_long(scene.shape):
-        return _boxes(scene, *_bundled_people(weights, scene.video()))
-    found = []
-    for stretch, video in working_videos(scene):
-        frames, corners = _bundled_people(weights, video)
-        frames += stretch.frames.start
-        kept = stretch.keeps(frames)
-        zoom = np.tile(working_zoom(scene), 2)
-        found.append(_boxes(scene, frames[kept], zoom * corners[kept])["boxes"])
-    return {"boxes": np.concatenate(found)}
-
-
-def _bundled_people(weights: Weights, video: Image) -> tuple[NDArray[Any], Corners]:
-    detections = detect(video, weights).detections()
-    kept = detections.visibility > _MIN_VISIBILITY
-    return detections.frame[kept], detections.votes[kept][:, [LEFT, TOP, RIGHT, BOTTOM]]
+    people = people_in_scene(weights, scene)
+    kept = people[people[:, -1] > _MIN_VISIBILITY]
+    return _boxes(scene, kept[:, 0], kept[:, 1:5])
 
 
 def _run_stock(detector: Detector, scene: Scene) -> Arrays:

@@ -90,6 +90,7 @@ def test_a_recording_is_verified_drawn_and_exported(recording, tmp_path):
         recording,
         "--to",
         "mot",
+        "--no-detections",
         "--inputs",
         "boxes",
         "--out",

@@ -17,6 +17,8 @@ from mupeg_eval import evaluate, identify
 from mupeg_eval.tables.reader import read_rows
 from tests.factories import mupeg
 
+NO_DETECTOR = "--no-detections"
+
 
 def export(edition, to, out, *more):
     result = mupeg("export", edition, "--to", to, "--out", out, "--workers", 1, *more)
@@ -39,8 +41,8 @@ def test_mp4_files_hold_the_loaders_pixels(edition, tmp_path):
 
 
 def test_mot_has_the_frames_and_by_default_no_truth(edition, tmp_path):
-    out, item = export(edition, "mot", tmp_path / "M"), mupeg_bench.load(edition)[0]
-    assert not [*out.rglob("gt.txt"), *out.rglob("subjects*")]
+    out, item = export(edition, "mot", tmp_path / "M", NO_DETECTOR), mupeg_bench.load(edition)[0]
+    assert not [*out.rglob("gt.txt"), *out.rglob("det.txt"), *out.rglob("subjects*")]
     frames = sorted(out.glob(f"*/{item['scene']}/img1/*.jpg"))
     assert (frames[0].name, len(frames)) == ("000001.jpg", len(item["video"]))
     errors = np.abs(item["video"].astype(int) - cv2.imread(str(frames[20]))[..., ::-1])
@@ -51,7 +53,8 @@ def test_mot_has_the_frames_and_by_default_no_truth(edition, tmp_path):
 def test_trackeval_reads_mot_and_gives_our_scores(edition, tmp_path):
     import trackeval
 
-    out, rng = export(edition, "mot", tmp_path / "M", "--inputs", "boxes"), random.Random(0)
+    out = export(edition, "mot", tmp_path / "M", "--inputs", "boxes", NO_DETECTOR)
+    rng = random.Random(0)
     name = open_edition(edition).name
     results = tmp_path / "trackers" / f"{name}-pair" / "own" / "data"
     results.mkdir(parents=True)

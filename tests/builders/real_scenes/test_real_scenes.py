@@ -91,7 +91,7 @@ def test_no_name_or_number_that_the_lab_chose_reaches_a_method(street, sequences
     other = built(sequences, table, walks=gallery_walks, seed=street.manifest.seed)
     assert other.split("street").shards == street.split("street").shards
     for name, edition in (("a", street), ("b", other)):
-        export(edition.folder, [], "mot", sequences / name, "boxes", workers=1)
+        export(edition.folder, [], "mot", sequences / name, "boxes", workers=1, detections=False)
     exported = [
         [path.read_bytes() for path in sorted((sequences / name).rglob("gt.txt"))] for name in "ab"
     ]
@@ -107,12 +107,12 @@ def test_tracking_scores_are_those_of_the_sequences_and_of_their_export(street, 
     assert any("match distractors" in note for note in expected.notes)
     assert points(evaluate(by_scene, street.folder)) == pytest.approx(points(expected), abs=1e-12)
     assert compare(by_scene, by_scene, street.folder).tracking["mota"].a == expected.tracking.mota
-    export(street.folder, [], "mot", tmp_path / "mot", "boxes", workers=1)
+    export(street.folder, [], "mot", tmp_path / "mot", "boxes", workers=1, detections=False)
     assert points(evaluate(by_scene, truth=tmp_path / "mot")) == pytest.approx(points(expected))
 
 
 def test_a_simulated_split_that_is_exported_and_built_again_scores_alike(tmp_path):
-    export("open-mini", ["pair"], "mot", tmp_path / "mot", "boxes", workers=1)
+    export("open-mini", ["pair"], "mot", tmp_path / "mot", "boxes", workers=1, detections=False)
     sequences = tmp_path / "mot/open-mini-pair"
     again = built(sequences, sorted(path.name for path in sequences.iterdir()), "sequence")
     by_name, by_scene = write_results(tmp_path, sequences, again)
