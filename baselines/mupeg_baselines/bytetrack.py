@@ -36,6 +36,7 @@ def _track(scene: Scene, detections: Arrays) -> Arrays:
     rows = []
     for frame, people in enumerate(rows_by_frame(detections["people"], scene.shape[0])):
         tracked = tracker.update(Detections(people[:, 1:5], confidence=people[:, 5]))
+        assert tracked.tracker_id is not None
         for track, (left, top, right, bottom) in zip(tracked.tracker_id, tracked.xyxy, strict=True):
             if track != _UNCONFIRMED:
                 rows.append((frame, track + 1, left, top, right - left, bottom - top))

@@ -130,7 +130,8 @@ def _continued_tracks(earlier: Rows, later: Rows) -> dict[int, int]:
     old_tracks, old = np.unique(earlier[one, 1], return_inverse=True)
     new_tracks, new = np.unique(later[other, 1], return_inverse=True)
     overlap, frames = np.zeros((2, len(old_tracks), len(new_tracks)))
-    np.add.at(overlap, (old, new), iou(earlier[one, 2:] * 1.0, later[other, 2:] * 1.0))
+    ious = iou(earlier[one, 2:].astype(np.float64), later[other, 2:].astype(np.float64))
+    np.add.at(overlap, (old, new), ious)
     np.add.at(frames, (old, new), 1)
     overlap[overlap < _MIN_JOIN_IOU * frames] = 0
     return {
