@@ -127,8 +127,8 @@ def export(
     inputs: Annotated[
         str | None,
         Option(
-            help="The tier: masks, boxes or pose for hf, and boxes for the gt.txt files of mot.  "
-            "[default: video; for opengait, masks]"
+            help="The tier: masks, boxes or pose for hf; pose for opengait; and boxes for the "
+            "gt.txt files of mot.  [default: video; for opengait, masks]"
         ),
     ] = None,
     labels: Annotated[
@@ -141,6 +141,13 @@ def export(
             help="For mot: run the bundled detector.  [default: if the torch extra is installed]",
         ),
     ] = None,
+    tracks: Annotated[
+        str | None,
+        Option(help="For opengait: follow a tracker's files, or a bundled tracker, at tier video."),
+    ] = None,
+    windows: Annotated[
+        bool | None, Option("--windows", help="For opengait: add each window of the probes.")
+    ] = None,
     workers: Workers = None,
     device: Device = None,
     force: Force = False,
@@ -149,7 +156,7 @@ def export(
     from mupeg_bench.exports.exporting import export
     from mupeg_bench.nn.devices import use_device
 
-    choices = {"detections": detections}
+    choices = {"detections": detections, "tracks": tracks, "windows": windows}
     with use_device(device):
         summary = export(edition, split or [], to, out, inputs, labels, workers, force, **choices)
     echo(summary, err=True)

@@ -109,7 +109,8 @@ def import_results(
     ] = None,
     metric: Annotated[str, typer.Option(help="euclidean or cosine.")] = "euclidean",
     inputs: Annotated[
-        str | None, typer.Option(help="masks, boxes or pose; with --tracks, video by default.")
+        str | None,
+        typer.Option(help="masks, boxes or pose. Default: the index's; with --tracks, video."),
     ] = None,
     name: Annotated[str | None, typer.Option(help="The method's name.")] = None,
     training: Annotated[str | None, typer.Option(help="The data trained on, or none.")] = None,

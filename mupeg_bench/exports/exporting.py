@@ -28,20 +28,14 @@ def export(
 
     `choices` are the fields of `Options`.
     """
-    export_format = find_format(to)
     options = Options(**choices)
     _check_options(to, options)
-    inputs = inputs or export_format.tiers[0]
-    if inputs not in export_format.tiers:
-        raise InputError(
-            f"An export to {to} cannot be of tier {inputs!r}. Give --inputs "
-            f"{' or '.join(export_format.tiers)}, or leave it out."
-        )
+    inputs = _chosen_tier(to, inputs, options)
     splits = _chosen_splits(edition, splits)
     command = f"mupeg export --to {to}" + "".join(f" --split {split}" for split in splits)
     destination = Destination(out, command, force, exclusive=True)
     with destination.draft() as draft, open_workers(workers) as pool:
-        return export_format.write(Request(edition, splits, inputs, labels, pool, options), draft)
+        return find_format(to).write(Request(edition, splits, inputs, labels, pool, options), draft)
 
 
 def _check_options(to: str, options: Options) -> None:
@@ -51,6 +45,25 @@ def _check_options(to: str, options: Options) -> None:
             raise InputError(
                 f"An export to {to} has no {option}. That option goes with --to {next(takers)}."
             )
+
+
+def _chosen_tier(to: str, inputs: str | None, options: Options) -> str:
+    if options.tracks is not None:
+        if inputs not in (None, "video"):
+            raise InputError(
+                "An export along --tracks is at tier video, and has silhouettes. Leave out "
+                "--inputs or --tracks."
+            )
+        return "video"
+    tiers = find_format(to).tiers
+    if inputs and inputs not in tiers:
+        takes_tracks = "tracks" in find_format(to).options
+        raise InputError(
+            f"An export to {to} cannot be of tier {inputs!r}"
+            f"{' without --tracks' if takes_tracks and inputs == 'video' else ''}. "
+            f"Give --inputs {' or '.join(tiers)}, or leave it out."
+        )
+    return inputs or tiers[0]
 
 
 def _chosen_splits(edition: EditionName, splits: Sequence[str]) -> list[str]:

@@ -17,9 +17,13 @@ class Options:
 
     Attributes:
         detections: Whether to add public detections. By default they are added if they can be.
+        tracks: A bundled tracker's name, or the path of tracks, to follow at tier `video`.
+        windows: Whether to add each window of the probes.
     """
 
     detections: bool | None = None
+    tracks: str | None = None
+    windows: bool | None = None
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ FORMATS = {
     "truth": "mupeg_bench.exports.truth:TRUTH",
     "mp4": "mupeg_bench.exports.mp4:MP4",
     "mot": "mupeg_bench.exports.mot:MOT",
-    "opengait": "mupeg_bench.exports.opengait:OPENGAIT",
+    "opengait": "mupeg_bench.exports.opengait.layout:OPENGAIT",
     "hf": "mupeg_bench.exports.hf:HF",
 }
 

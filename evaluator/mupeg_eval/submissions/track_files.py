@@ -1,13 +1,16 @@
 """A user's tracks, read without the truth."""
 
 import os
-from collections.abc import Sequence
-from pathlib import Path
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path, PurePosixPath
 
 import numpy as np
 
 from mupeg_eval.arrays import Floats
-from mupeg_eval.errors import Faults, InputError
+from mupeg_eval.editions.edition import Edition
+from mupeg_eval.editions.scene_splits import refuse_other_splits, splits_of
+from mupeg_eval.errors import Faults, InputError, printable
 from mupeg_eval.scene_shapes import SceneShapes
 from mupeg_eval.submissions.method import read_method
 from mupeg_eval.submissions.reading import (
@@ -17,7 +20,8 @@ from mupeg_eval.submissions.reading import (
     read_submitted_tracks,
 )
 from mupeg_eval.tables.columns import KnownIds
-from mupeg_eval.tables.files import File
+from mupeg_eval.tables.files import File, PathLike
+from mupeg_eval.tables.reader import read_table
 
 
 class TrackRows(list[dict[str, object]]):
@@ -60,3 +64,28 @@ def read_user_tracks(
     rows = np.column_stack([tracks.frame[order], tracks.roster.number[track], tracks.box[order]])
     ends = np.searchsorted(tracks.roster.scene[track], np.arange(1, len(scenes)))
     return dict(zip(scenes, np.split(rows, ends), strict=True))
+
+
+@contextmanager
+def naming_other_splits(
+    tracks: PathLike | None, edition: Edition, splits: Sequence[str]
+) -> Iterator[None]:
+    """Where the block refuses tracks that are of other splits than `splits`, say which they are."""
+    try:
+        yield
+    except InputError:
+        if tracks is not None:
+            found = splits_of(edition, _scenes_named(tracks))
+            refuse_other_splits(printable(str(tracks)), found.values(), splits)
+        raise
+
+
+def _scenes_named(tracks: PathLike) -> list[str]:
+    """Nothing, if the tracks cannot be read: the first refusal then says why."""
+    try:
+        submitted = open_submission((), tracks=tracks)
+        if table := submitted.table("tracks.csv"):
+            return read_table(table, ["scene"]).texts["scene"][0]
+    except InputError:
+        return []
+    return [PurePosixPath(name).stem for name in submitted.files]

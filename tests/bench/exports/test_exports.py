@@ -3,7 +3,6 @@
 import contextlib
 import io
 import json
-import pickle
 import random
 
 import cv2
@@ -13,7 +12,7 @@ import pytest
 import mupeg_bench
 from mupeg_bench.editions.edition import open_edition
 from mupeg_bench.media import mp4
-from mupeg_eval import evaluate, identify
+from mupeg_eval import evaluate
 from mupeg_eval.tables.reader import read_rows
 from tests.factories import mupeg
 
@@ -87,37 +86,6 @@ def test_trackeval_reads_mot_and_gives_our_scores(edition, tmp_path):
     printed = mupeg("import", edition, "--tracks", results, "--out", tmp_path / "S", "--json").out
     for ours in (json.loads(printed)["tracking"], vars(evaluate(tmp_path / "S", edition).tracking)):
         assert {name: ours[name] for name in expected} == pytest.approx(expected, abs=1e-9)
-
-
-def test_opengait_there_and_back(edition, tmp_path):
-    out = export(edition, "opengait", tmp_path / "O")
-    partition = json.loads((out / "partition.json").read_text())
-    assert sorted(partition["TEST_SET"]) == sorted(path.name for path in (out / "data").iterdir())
-    paths = [
-        path
-        for label in partition["TEST_SET"]
-        for path in sorted((out / "data" / label).glob("*/*/*.pkl"))
-    ]
-    assert b"_core" not in paths[0].read_bytes()[:200]  # which older NumPy lacks
-    sequences = [pickle.loads(path.read_bytes()) for path in paths]
-    assert {(frames.dtype.name, frames.shape[1:], frames.max()) for frames in sequences} == {
-        ("uint8", (64, 64), 255)
-    }
-    assert not any(frames[..., :10].any() or frames[..., -10:].any() for frames in sequences)
-    items = [
-        dict(zip(("subject", "scene", "track"), path.parts[-4:-1], strict=True)) for path in paths
-    ]
-    probe = np.isin([item["scene"] for item in items], mupeg_bench.load(edition).ids)
-    assert {item["subject"] for item in np.array(items)[probe]} == {"_probe"}
-
-    means = np.stack([frames.mean(axis=0).ravel() for frames in sequences])
-    answers = identify(np.array(items)[probe], np.array(items)[~probe], means[probe], means[~probe])
-    expected = evaluate(answers, edition, inputs="masks").to_dict()
-    assert expected["direction"]["opposite"]["group"]["accuracy"] == 1
-    np.save(tmp_path / "e.npy", means)
-    given = ["--embeddings", tmp_path / "e.npy", "--index", out / "index.csv", "--inputs", "masks"]
-    printed = mupeg("import", edition, *given, "--out", tmp_path / "S", "--json").out
-    assert json.loads(printed) == expected
 
 
 def test_a_format_refuses_a_tier_that_it_cannot_hold(edition, tmp_path):
