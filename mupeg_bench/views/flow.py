@@ -77,11 +77,11 @@ def _changed_pixels(before: Image, after: Image) -> NDArray[np.bool_]:
     return _grown(_at_rows(changed, SIDE) > 0, _REACH)
 
 
-def _boxes_round(changed: NDArray[np.bool_]) -> list[tuple[slice, slice]]:
+def _boxes_round(changed: NDArray[np.bool_]) -> list[tuple[slice, ...]]:
     """Rows and columns of boxes that stand side by side, so no pixel is worked on twice."""
     with_margin = _grown(changed, _MARGIN)
     runs, _ = ndimage.label(with_margin.any(axis=0))
-    return list(ndimage.find_objects(with_margin * runs))
+    return ndimage.find_objects(with_margin * runs)
 
 
 def _grown(pixels: NDArray[np.bool_], reach: int) -> NDArray[np.bool_]:

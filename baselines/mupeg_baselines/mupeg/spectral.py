@@ -39,7 +39,7 @@ def pooled_conv2d(images: Tensor, convolution: nn.Conv2d) -> Tensor:
 def _max_pool(maps: Tensor) -> Tensor:
     one_image = maps.flatten(2)[None].permute(0, 3, 1, 2)
     pooled = functional.max_pool2d(one_image, 2).permute(0, 2, 3, 1).squeeze(0)
-    return pooled.unflatten(2, maps.shape[2:])
+    return torch.unflatten(pooled, 2, maps.shape[2:])
 
 
 def spectral_conv2d(maps: Tensor, weight: Tensor) -> Tensor:
