@@ -8,6 +8,7 @@ import mupeg_bench
 from mupeg_builders.build import build
 from mupeg_builders.recipe import parse_recipe, read_recipe
 from mupeg_builders.release import release_tables
+from mupeg_builders.simulator.places.place import nth_place
 from mupeg_builders.staged import runner
 from mupeg_builders.staged.plan import StagedPlan, day_of
 from mupeg_eval import evaluate, write_submission
@@ -47,6 +48,7 @@ def v2():
                 **row,
                 day=(row["subject"], day_of(person.walk)),
                 camera=(scene.shoot.pool, scene.shoot.script.camera),
+                controlled=scene.shoot.script.controlled,
                 company=len(scene.people),
                 order=scene.people.index(person),
             )
@@ -108,6 +110,16 @@ def test_only_the_person_says_who_is_a_stranger(v2, column):
     counts = Counter((p.enrolled, getattr(p, column)) for p in v2["street"])
     table = [[counts[side, value] for value in values(v2["street"], column)] for side in (0, 1)]
     assert chi2_contingency(table).pvalue > 0.001
+
+
+def test_only_the_gallery_and_the_side_views_of_pair_are_controlled(v2):
+    assert values(v2["gallery"], "controlled") == {True}
+    assert values([*v2["street"], *v2["train"]], "controlled") == {False}
+    assert all(p.controlled == (p.view == "side") for p in v2["pair"])
+    for people in (v2["gallery"], v2["pair"]):
+        pitches = [(p.view, nth_place(*p.camera).camera.pitch) for p in people]
+        assert max(pitch for view, pitch in pitches if view == "side") <= 12
+        assert max(pitch for _, pitch in pitches) > 25
 
 
 def test_original_shows_the_very_walks_of_pair(tiny):

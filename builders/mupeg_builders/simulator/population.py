@@ -59,12 +59,12 @@ UNCHANGING = Population()
 # docs/reference/simulator.md says which of these sizes are fitted, and which are judgements.
 EVERYDAY = Population(
     wardrobe=Wardrobe(
-        jackets=0.2, hoods=0.35, hats=0.16, skirts=0.05, loose_fits=0.12, boots=0.15, buns=0.4
+        jackets=0.15, hoods=0.35, hats=0.2, skirts=0.04, loose_fits=0.08, boots=0.1, buns=0.4
     ),
     gait_spread=0.78,
     between_days=Drift(style=0.12, speed=0.096, step_length=0.04),
     between_walks=Drift(form=0.5, speed=0.056, step_length=0.038),
     weight_drift=0.015,
     posture_drift=0.5,
-    new_haircut=0.3,
+    new_haircut=0.4,
 )

@@ -42,19 +42,27 @@ def scene_frames(kind: Kind) -> int:
     return round(FPS * (STREET_SECONDS if kind == "street" else WALK_SECONDS))
 
 
-def stage(draws: Draws, floor: Floor, roles: Sequence[Role], kind: Kind) -> list[Actor]:
-    """An actor for each role. Any of them can be filmed without the others."""
-    routes = plan_routes(draws, floor, roles, kind)
+def stage(
+    draws: Draws, floor: Floor, roles: Sequence[Role], kind: Kind, *, controlled: bool = False
+) -> list[Actor]:
+    """An actor for each role. Any of them can be filmed without the others.
+
+    With `controlled`, straight walks are seen whole throughout where there is room, and side views
+    are square-on. It does not change a street.
+    """
+    routes = plan_routes(draws, floor, roles, kind, controlled=controlled)
     return [_act(role, route, floor) for role, route in zip(roles, routes, strict=True)]
 
 
-def plan_routes(draws: Draws, floor: Floor, roles: Sequence[Role], kind: Kind) -> list[Route]:
+def plan_routes(
+    draws: Draws, floor: Floor, roles: Sequence[Role], kind: Kind, *, controlled: bool = False
+) -> list[Route]:
     """A route for each role. A pair, like a party, takes the view of its first member."""
     speeds = [metres_a_second(role.stride, role.subject.body.leg_length) for role in roles]
     if kind == "single":
-        return [plan_alone(draws, floor, speeds[0], roles[0].view)]
+        return [plan_alone(draws, floor, speeds[0], roles[0].view, controlled)]
     if kind != "street":
-        return plan_pair(draws, floor, speeds, roles[0].view, opposite=kind == "opposite")
+        return plan_pair(draws, floor, speeds, roles[0].view, kind == "opposite", controlled)
 
     members: dict[int, list[int]] = {}
     for index, role in enumerate(roles):

@@ -19,7 +19,7 @@ from mupeg_builders.validation import validate
 from mupeg_eval.editions.manifest import Manifest
 
 ENROLMENT_DAY = "enrolment"  # of all gallery walks; any other walk has a day of its own
-STEEPEST_SIDE_GALLERY = 12  # degrees: people are enrolled from the side by a low camera
+STEEPEST_SIDE = 12  # degrees of pitch: a controlled side view has a low camera
 MIXED = "mixed"  # the direction and the scenario of a street
 
 
@@ -59,6 +59,14 @@ class StagedScene(ScenePlan):
 def day_of(walk: Walk) -> str:
     """The day on which the subject makes this walk."""
     return ENROLMENT_DAY if walk.role == "gallery" else walk.id
+
+
+def _cameras_by_view(pool: str, cameras: Sequence[int]) -> dict[str, Sequence[int]]:
+    """The side view has only the low cameras, or the lowest if none is low."""
+    pitches = {number: nth_place(pool, number).camera.pitch for number in cameras}
+    steepest = max(STEEPEST_SIDE, min(pitches.values()))
+    low = [number for number in cameras if pitches[number] <= steepest]
+    return {view: low if view == "side" else cameras for view in VIEWS}
 
 
 @dataclass(frozen=True)
@@ -138,12 +146,11 @@ class StagedPlan:
     def _gallery_scripts(
         self, draws: Draws, pool: str, subjects: Sequence[str]
     ) -> Iterator[tuple[Script, list[str]]]:
-        cameras = range(self.options.gallery_cameras)
-        low = [n for n in cameras if nth_place(pool, n).camera.pitch <= STEEPEST_SIDE_GALLERY]
+        cameras = _cameras_by_view(pool, range(self.options.gallery_cameras))
         for subject in subjects:
             for view in VIEWS:
-                camera = draws.choice(low if view == "side" else cameras)
-                yield Script("single", camera, (Part("normal", view),)), [subject]
+                camera = draws.choice(cameras[view])
+                yield Script("single", camera, (Part("normal", view),), controlled=True), [subject]
 
     def _probe_scripts(
         self, draws: Draws, split: str, enrolled: int, subjects: int
@@ -152,9 +159,8 @@ class StagedPlan:
         options = self.options
         cameras = range(options.gallery_cameras, options.gallery_cameras + options.probe_cameras)
         if split.endswith("pair"):
-            return write_pairs(
-                draws, max(options.pair_scenes * enrolled // options.test, 1), cameras
-            )
+            count = max(options.pair_scenes * enrolled // options.test, 1)
+            return write_pairs(draws, count, _cameras_by_view(self._pool(split), cameras))
         people = max(options.street_people * enrolled // options.test, 1)
         return write_streets(draws, people, subjects, cameras)
 

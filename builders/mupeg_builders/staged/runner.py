@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from mupeg_bench.editions.scene_record import SceneRecord
 from mupeg_bench.editions.shard_writer import write_scene
 from mupeg_bench.media import mp4
 from mupeg_builders.draws import Draws
@@ -58,20 +59,35 @@ def roles_in(shoot: Shoot, seed: int, population: Population) -> list[Role]:
     ]
 
 
-def film(task: FilmingTask) -> None:
+def record_of(
+    scene: StagedScene,
+    seed: int,
+    population: Population,
+    size: tuple[int, int],
+    masks_only: bool = False,
+) -> SceneRecord:
     """Stage the whole shoot, and film those of it whom the scene shows."""
+    shoot = scene.shoot
+    kind, camera, _, controlled = shoot.script
+    place = nth_place(shoot.pool, camera, size, cleared=controlled)
+    roles = roles_in(shoot, seed, population)
+    actors = stage(
+        Draws(seed, "routes", shoot.key), place.floor, roles, kind, controlled=controlled
+    )
+    shown = {person.track: actors[shoot.walks.index(person.walk)] for person in scene.people}
+    draws = Draws(seed, "camera", shoot.key)
+    return film_scene(
+        place, shown, draws, scene.labels, length=scene_frames(kind), masks_only=masks_only
+    )
+
+
+def film(task: FilmingTask) -> None:
+    """Film the scene and store it."""
     if task.draft != draft_digest():
         raise InputError(
             f"A worker's simulator is draft {draft_digest()}, and this build's is {task.draft}. "
             "Install the same mupeg-bench on every worker."
         )
-    scene, shoot = task.scene, task.scene.shoot
-    kind = shoot.script.kind
-    place = nth_place(shoot.pool, shoot.script.camera, task.size)
-    roles = roles_in(shoot, task.seed, task.population)
-    actors = stage(Draws(task.seed, "routes", shoot.key), place.floor, roles, kind)
-    shown = {person.track: actors[shoot.walks.index(person.walk)] for person in scene.people}
-    draws = Draws(task.seed, "camera", shoot.key)
-    record = film_scene(place, shown, draws, scene.labels, length=scene_frames(kind))
+    record = record_of(task.scene, task.seed, task.population, task.size)
     with atomic_write(task.path) as partial:
-        write_scene(partial, scene.id, record, mp4.STORAGE)
+        write_scene(partial, task.scene.id, record, mp4.STORAGE)

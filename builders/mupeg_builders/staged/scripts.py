@@ -3,7 +3,7 @@
 So its place, views, parties and conditions cannot say who walks, or who is a stranger.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from mupeg_builders.draws import Draws
@@ -29,16 +29,21 @@ class Script(NamedTuple):
     kind: Kind
     camera: int  # the number of a place in the split's pool
     parts: tuple[Part, ...]
+    controlled: bool = False  # filmed as for a gait dataset, on a cleared floor
 
 
-def write_pairs(draws: Draws, count: int, cameras: Sequence[int]) -> list[Script]:
-    """Every view, direction and scenario comes equally often, and so does each combination."""
+def write_pairs(draws: Draws, count: int, cameras: Mapping[str, Sequence[int]]) -> list[Script]:
+    """Every view, direction and scenario comes equally often, and so does each combination.
+
+    `cameras` has those for each view. The side view is the paper's, and so is controlled.
+    """
     scripts = []
     for index in range(count):
         rounds = index // (len(VIEWS) * len(PAIR_KINDS))
         part = Part(SCENARIOS[(index + rounds) % len(SCENARIOS)], VIEWS[index % len(VIEWS)])
         kind = PAIR_KINDS[index % len(PAIR_KINDS)]
-        scripts.append(Script(kind, draws.choice(cameras), (part, part)))
+        camera = draws.choice(cameras[part.view])
+        scripts.append(Script(kind, camera, (part, part), controlled=part.view == "side"))
     return scripts
 
 

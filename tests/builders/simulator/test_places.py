@@ -21,6 +21,14 @@ def places(pools):
     return [place for pool in pools.values() for place in pool]
 
 
+def test_a_cleared_place_lacks_only_the_things_to_walk_behind():
+    usual, cleared = nth_place("dev", 1), nth_place("dev", 1, cleared=True)
+    assert usual.floor.obstacles
+    assert not cleared.floor.obstacles
+    assert len(cleared.solids) < len(usual.solids)
+    assert (cleared.camera, cleared.blur) == (usual.camera, usual.blur)
+
+
 def in_the_world(points, height):
     return np.column_stack([points[:, 0], np.full(len(points), height), -points[:, 1]])
 

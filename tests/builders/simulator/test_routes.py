@@ -3,6 +3,7 @@ import json
 import os
 import subprocess
 import sys
+from dataclasses import replace
 from itertools import combinations
 
 import numpy as np
@@ -98,6 +99,21 @@ def test_a_walk_has_the_view_that_was_asked_for_at_its_own_speed(index, view):
         route = plan_alone(Draws(seed), FLOOR, 1.3, view)
         assert degrees_off_the_line_of_sight(route) == pytest.approx(75 - 30 * index, abs=17)
         assert route.speeds == pytest.approx(1.3)
+
+
+@pytest.mark.parametrize("view", VIEWS)
+def test_a_controlled_walk_is_seen_whole_throughout(view):
+    for seed in range(5):
+        route = plan_alone(Draws(seed), replace(FLOOR, obstacles=()), 1.1, view, controlled=True)
+        assert FLOOR.whole.contains(route.positions[route.checked_ticks]).all()
+
+
+def test_a_controlled_side_view_is_square_on_and_heads_either_way():
+    floor = replace(FLOOR, obstacles=())
+    pairs = [plan_pair(Draws(n), floor, [1.0, 1.4], "side", False, True) for n in range(8)]
+    headings = np.array([[route.headings[0] for route in pair] for pair in pairs])
+    assert np.abs(np.sin(headings)).max() < np.sin(np.radians(11))
+    assert set(np.sign(np.cos(headings[:, 0]))) == {-1, 1}
 
 
 @pytest.mark.parametrize("opposite", [False, True])

@@ -24,9 +24,10 @@ from mupeg_builders.simulator.world.value import Value
 
 Share = Annotated[StrictFloat, Field(ge=0, le=1, description="from 0 to 1")]
 
-LOOSE_TOP = GarmentRanges(thickness=(0.012, 0.024), looseness=(0.9, 1.1))
-LOOSE_TROUSERS = GarmentRanges(thickness=(0.006, 0.018), looseness=(0.85, 1.15))
-JACKET = GarmentRanges(thickness=(0.012, 0.035), looseness=(0.85, 1.1))  # up to a padded one
+# Plain walks may have these, so none is as bulky as a thick coat.
+LOOSE_TOP = GarmentRanges(thickness=(0.010, 0.018), looseness=(0.9, 1.1))
+LOOSE_TROUSERS = GarmentRanges(thickness=(0.005, 0.010), looseness=(0.85, 1.15))
+JACKET = GarmentRanges(thickness=(0.010, 0.020), looseness=(0.85, 1.1))
 JACKET_HEM = (-0.07, 0.04)
 TOP_ABOVE_JACKET_HEM = 0.03
 HEM_OVER_SKIRT = 0.05  # a top or a jacket ends where the skirt begins

@@ -44,8 +44,11 @@ class Layout(NamedTuple):
     floor: Floor
 
 
-def lay_out(draws: Draws, furnished: FurnishedSet, framing: Framing) -> Layout:
-    """The walls stand as near as they can while they leave room to walk."""
+def lay_out(draws: Draws, furnished: FurnishedSet, framing: Framing, cleared: bool) -> Layout:
+    """The walls stand as near as they can while they leave room to walk.
+
+    A cleared floor lacks the things to walk behind, but takes the same draws.
+    """
     heading = draws.uniform(*WALL_HEADING)
     back = Spot.at(0, 0, heading)
     side = Spot.at(0, 0, heading - 90 if heading > 0 else heading + 90)
@@ -66,8 +69,9 @@ def lay_out(draws: Draws, furnished: FurnishedSet, framing: Framing) -> Layout:
     obstacles = []
     for point in _obstacle_points(draws, framing._replace(floor=floor)):
         thing, spot = draws.choice(furnished.standing)(draws), Spot(*point, back.turn)
-        solids += spot.put(thing)
-        obstacles.append(_obstacle(thing, spot))
+        if not cleared:
+            solids += spot.put(thing)
+            obstacles.append(_obstacle(thing, spot))
     return Layout(tuple(solids), replace(floor, obstacles=tuple(obstacles)))
 
 

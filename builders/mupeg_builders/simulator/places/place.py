@@ -78,7 +78,9 @@ class Place:
 
 
 @lru_cache(CACHED_PLACES, typed=True)
-def nth_place(pool: str, number: int, size: tuple[int, int] = SIZE) -> Place:
+def nth_place(
+    pool: str, number: int, size: tuple[int, int] = SIZE, *, cleared: bool = False
+) -> Place:
     """One of an endless series of places. It is the same on every machine.
 
     Args:
@@ -86,6 +88,7 @@ def nth_place(pool: str, number: int, size: tuple[int, int] = SIZE) -> Place:
         number: From 0. Consecutive numbers go round the pool's sets, and spread evenly over the
             pitches from eye level to 30°.
         size: The frame's width and height. Any 4:3 size shows the same view of the same floor.
+        cleared: Take away the things to walk behind, and leave all else as it is.
 
     Returns:
         The place, with its camera and its floor.
@@ -106,7 +109,7 @@ def nth_place(pool: str, number: int, size: tuple[int, int] = SIZE) -> Place:
     draws = Draws("place", pool, int(number))
     furnished = SETS[pool][number % len(SETS[pool])]
     framing = draw_framing(draws, steepness=int(number) * GOLDEN_SHARE % 1)
-    solids, floor = lay_out(draws, furnished, framing)
+    solids, floor = lay_out(draws, furnished, framing, cleared)
     outside = SUNNY if bernoulli(draws, SUNNY_PROBABILITY) else OVERCAST
     weather = outside if furnished.outdoors else INDOORS
     return Place(

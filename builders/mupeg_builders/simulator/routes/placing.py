@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mupeg_builders.draws import Draws
-from mupeg_builders.simulator.common.exact import TAU, Floats, dot, norm, normalise
+from mupeg_builders.simulator.common.exact import DEGREE, TAU, Floats, dot, norm, normalise
 from mupeg_builders.simulator.motion.gait import TICKS_PER_SECOND
 from mupeg_builders.simulator.routes.route import (
     BODY_RADIUS,
@@ -20,12 +20,14 @@ from mupeg_builders.simulator.routes.route import (
     left_of,
     turned,
 )
-from mupeg_builders.simulator.world.floor import Floor
+from mupeg_builders.simulator.world.floor import AWAY, Floor
 
 BATCH = 256  # placements
 SIFT_EVERY = 40  # ticks
 MOST_CHECKED = 4  # of a batch's placements, in full
 PASSING_GAP = (0.8, 2.0)  # metres between those who draw level; chosen, not fitted
+OFF_CENTRE = 0.3  # metres at most, halfway through a walk across the picture
+OFF_SQUARE = 3 * DEGREE  # at most, on such a walk
 
 _SHARE_TYPE = np.dtype(">u2")
 _BYTES_A_DRAW = 32
@@ -55,6 +57,16 @@ def draw_anywhere(draws: Draws, floor: Floor, view: str) -> Placements:
     has_view = np.searchsorted(VIEW_COSINES, cosines) == VIEWS.index(view)
     kept = has_view & floor.whole.contains(points)
     return Placements(points[kept], headings[kept])
+
+
+def draw_across(draws: Draws, floor: Floor) -> Placements:
+    """Square-on to the camera and before the middle of its picture, at any distance, either way."""
+    aside, away, askew = _draw_shares(draws, 3 * BATCH).reshape(3, BATCH)
+    distances = floor.whole.corners[:, AWAY]
+    points = np.stack(
+        [OFF_CENTRE * (2 * aside - 1), distances.min() + away * np.ptp(distances)], axis=1
+    )
+    return Placements(points, draws.choice((0, TAU / 2)) + OFF_SQUARE * (2 * askew - 1))
 
 
 def draw_beside(draws: Draws, passed: Route, tick: int) -> Placements:

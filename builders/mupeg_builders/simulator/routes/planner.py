@@ -19,7 +19,14 @@ from mupeg_builders.simulator.routes.courses import (
 )
 from mupeg_builders.simulator.routes.habits import load_habits
 from mupeg_builders.simulator.routes.parties import STREET_SECONDS, WALK_SECONDS
-from mupeg_builders.simulator.routes.placing import Shot, draw_anywhere, draw_beside, fit, place
+from mupeg_builders.simulator.routes.placing import (
+    Shot,
+    draw_across,
+    draw_anywhere,
+    draw_beside,
+    fit,
+    place,
+)
 from mupeg_builders.simulator.routes.route import RUN_UP, Route, left_of, sight_line_height
 from mupeg_builders.simulator.world.floor import Floor
 from mupeg_eval.errors import InputError
@@ -54,21 +61,32 @@ class Party(NamedTuple):
     view: str
 
 
-def plan_alone(draws: Draws, floor: Floor, speed: float, view: str) -> Route:
-    """A straight walk at the person's own speed."""
+def plan_alone(
+    draws: Draws, floor: Floor, speed: float, view: str, controlled: bool = False
+) -> Route:
+    """A straight walk at the person's own speed.
+
+    A controlled one is as a gait dataset would have it: seen whole throughout where there is
+    room, and square-on if its view is `side`.
+    """
     for attempt in range(ATTEMPTS):
-        if route := _plan_straight(draws, floor, speed, view, attempt):
+        if route := _plan_straight(draws, floor, speed, view, controlled, attempt):
             return route
     raise _no_room(f"one person in the {view} view")
 
 
 def plan_pair(
-    draws: Draws, floor: Floor, speeds: Sequence[float], view: str, opposite: bool
+    draws: Draws,
+    floor: Floor,
+    speeds: Sequence[float],
+    view: str,
+    opposite: bool,
+    controlled: bool = False,
 ) -> list[Route]:
     """Two straight walks, which overlap in the picture halfway through. The first is the nearer."""
     for attempt in range(ATTEMPTS * FIRST_WALKERS):
         failures = attempt // FIRST_WALKERS
-        near = _plan_straight(draws, floor, speeds[0], view, failures)
+        near = _plan_straight(draws, floor, speeds[0], view, controlled, failures)
         if near is None:
             continue
         shape = straight_route(speeds[1] * _pace(failures), WALK_SECONDS)
@@ -79,21 +97,24 @@ def plan_pair(
                 continue
             heading = float(near.headings[middle]) + opposite * TAU / 2
             far = shape.moved(point, truncated_normal(draws, heading, PAIR_HEADING_DEVIATION))
-            if fit([far], floor, _straight_shot(view, failures), [near]):
+            if fit([far], floor, _straight_shot(view, controlled, failures), [near]):
                 return [near, far]
     raise _no_room(f"two people in the {view} view")
 
 
 def _plan_straight(
-    draws: Draws, floor: Floor, speed: float, view: str, failures: int
+    draws: Draws, floor: Floor, speed: float, view: str, controlled: bool, failures: int
 ) -> Route | None:
     shape = straight_route(speed * _pace(failures), WALK_SECONDS)
-    options = draw_anywhere(draws, floor, view)
-    routes = place([shape], options, floor, _straight_shot(view, failures), [])
+    is_across = controlled and view == "side"
+    options = draw_across(draws, floor) if is_across else draw_anywhere(draws, floor, view)
+    routes = place([shape], options, floor, _straight_shot(view, controlled, failures), [])
     return routes[0] if routes else None
 
 
-def _straight_shot(view: str, failures: int) -> Shot:
+def _straight_shot(view: str, controlled: bool, failures: int) -> Shot:
+    if controlled and not failures:
+        return Shot(view, WALK_SECONDS)
     return Shot(view, AMPLE_SECONDS_SEEN if failures < ATTEMPTS_AT_EASE else LEAST_SECONDS_SEEN)
 
 
