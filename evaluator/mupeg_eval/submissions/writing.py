@@ -12,7 +12,7 @@ from mupeg_eval.errors import InputError
 from mupeg_eval.outputs.atomic import atomic_text, atomic_write
 from mupeg_eval.outputs.destination import Destination
 from mupeg_eval.submissions.from_rows import TABLES, large_ranking, table_texts
-from mupeg_eval.submissions.method import joined_training, make_method
+from mupeg_eval.submissions.method import UNDECLARED, joined_training, make_method
 from mupeg_eval.submissions.own_tracks import holds_mot_rows
 from mupeg_eval.submissions.ranking import RANKING_FILE
 from mupeg_eval.submissions.track_files import declared_training, read_user_tracks
@@ -122,7 +122,9 @@ def submission_texts(
     values = dict(method)
     if tracks is not None and values.get("training") is not None:
         own = make_method({"training": values["training"]}, "write_submission").training
-        values["training"] = joined_training(own, declared_training(tracks))
+        # What is said now answers for a tracker that had said nothing.
+        of_tracks = (declared_training(tracks) or "").replace(UNDECLARED, "")
+        values["training"] = joined_training(own, of_tracks)
     edition = values.get("edition")
     if isinstance(edition, str | os.PathLike):
         split = str(values.get("split") or _default_split(edition))

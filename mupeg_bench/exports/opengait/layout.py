@@ -47,7 +47,8 @@ class _PortableArray:
 def _write(request: Request, out: Path) -> str:
     edition = obtain(request.edition, request.splits)
     probes = [split for split in request.splits if edition.split(split).role == "probe"]
-    tracks = tracks_by_split(request.options.tracks, edition, probes)
+    source = request.options.tracks
+    tracks = tracks_by_split(source, edition, probes)
     training_splits, test_splits = _partition_splits(request, edition)
     view = "pose" if request.inputs == "pose" else "silhouette"
     train: list[_Entry] = []
@@ -60,8 +61,8 @@ def _write(request: Request, out: Path) -> str:
         with_windows = bool(request.options.windows) and split in probes
         entries = train if split in training_splits else test
         entries += _write_split(dataset, with_windows, out / "data")
-        if own is not None:
-            write_tracks(dataset, out / "tracks" / split)
+        if source is not None and own is not None:
+            write_tracks(dataset, source, out / "tracks" / split)
     _write_lists(_in_order(train), _in_order(test), request.inputs, out)
     _write_configuration(edition.name, request.inputs, out)
     hint = " Import the embeddings with --tracks, from the folder tracks/SPLIT." if tracks else ""

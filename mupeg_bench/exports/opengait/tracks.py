@@ -9,6 +9,7 @@ from mupeg_bench.editions.edition import BuiltEdition
 from mupeg_bench.plugins import tracker_names
 from mupeg_bench.views.tracking import box_rows
 from mupeg_eval.errors import InputError, printable
+from mupeg_eval.submissions.method import UNDECLARED
 from mupeg_eval.submissions.track_files import (
     TrackRows,
     declared_training,
@@ -48,14 +49,15 @@ def tracks_by_split(
     return by_split
 
 
-def write_tracks(dataset: Windows, folder: Path) -> None:
+def write_tracks(dataset: Windows, source: str, folder: Path) -> None:
     """A submission of the tracks alone, which also declares the network that found their masks."""
     scenes = dataset.scenes
+    is_declared = source in tracker_names() or declared_training(source)
     method = {
         "inputs": scenes.inputs,
         "edition": scenes.edition.folder,
         "split": scenes.split,
-        "training": "none",
+        "training": "none" if is_declared else UNDECLARED,
     }
     folder.mkdir(parents=True)
     write_texts(folder, submission_texts(None, dataset.track_rows(), method))

@@ -169,6 +169,8 @@ def test_a_tracker_and_a_silhouette_model_enter_at_tier_video(edition, tmp_path)
         assert report.unanswered == 0
     method = tomllib.loads((tmp_path / "S/method.toml").read_text())
     assert method["training"] == "COCO; open-v1"  # the network that found the masks
+    exported = tomllib.loads((out / "tracks/pair/method.toml").read_text())
+    assert exported["training"] == "own tracker: not declared; open-v1"
 
 
 def test_true_masks_cannot_be_imported_at_tier_video(edition, windowed, tmp_path):
