@@ -1,6 +1,6 @@
 """Sets the masks of `sam2` beside those of the bundled network, on a sample of KTH.
 
-    python benchmarks/outlines.py KTH [--sheets DIR]
+    python -m benchmarks.outlines KTH [--sheets DIR]
 
 The sample is the middle frame of each recording's first pass. Simulated walks of the same size,
 whose masks are exact, show how far `sam2` itself can be trusted.
@@ -14,9 +14,9 @@ from typing import NamedTuple
 
 import cv2
 import numpy as np
-from segmenters import filmed_over, pixel_counts
 from tabulate import tabulate
 
+from benchmarks.segmenters import filmed_over, pixel_counts
 from mupeg_bench.masks.background import estimate_background
 from mupeg_bench.masks.patch import Patch
 from mupeg_bench.media.drawing import contact_sheet, label, write_image

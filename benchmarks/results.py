@@ -33,8 +33,7 @@ MARKED_TABLE = re.compile(rf"(?P<marker><!-- (?P<name>\w+) -->\n)(\|.*\n)*(\n{MA
 TIERS = ["video", "masks", "boxes"]
 # Those that pass the audit come first.
 EDITIONS = ["kth-v2", "open-v1", "kth-v1", "iitkgp-v1"]
-VIDEO_EDITIONS = ["open-v1", "kth-v1"]
-HOFMANN_EDITIONS = ["kth-v2", *VIDEO_EDITIONS]
+VIDEO_EDITIONS = ["kth-v2", "open-v1", "kth-v1"]
 TOP = ["crowdgait", "mupeg-l2", "hofmann-gei", "crowdgait-masks", "gei", "mupeg-true-crop"]
 CONTROLS = ["background", "length", "colour", "boxes-only"]
 MUPEG = ["mupeg-l2", "mupeg-true", "mupeg-l2-crop", "mupeg-true-crop"]
@@ -182,7 +181,7 @@ def hofmann_table():
     """Hofmann's Table 1, ours beside theirs."""
     published = [row[1:] for row in HOFMANN_PAPER.rows]
     published.insert(HOFMANN.index("blob-gei"), ["", ""])  # the paper has no such row
-    columns = [(edition, split) for edition in HOFMANN_EDITIONS for split in ("pair", "static")]
+    columns = [(edition, split) for edition in VIDEO_EDITIONS for split in ("pair", "static")]
     rows = []
     for name, theirs in zip(HOFMANN, published, strict=True):
         ours = [percent(reports(edition)[name, split].subject) for edition, split in columns]

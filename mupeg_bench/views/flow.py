@@ -61,6 +61,8 @@ def _flow_map(before: Image, after: Image) -> NDArray[np.float32]:
     scale = len(before) // SIDE
     changed = _changed_pixels(_at_rows(before, _COARSE * SIDE), _at_rows(after, _COARSE * SIDE))
     rough = _farneback(_at_rows(before, SIDE), _at_rows(after, SIDE))
+    if scale == _FINE:
+        before, after = _with_full_contrast(before, after)
     flow = np.zeros_like(rough)
     for box in _boxes_round(changed):
         fine_box = tuple(slice(scale * span.start, scale * span.stop) for span in box)
@@ -69,6 +71,12 @@ def _flow_map(before: Image, after: Image) -> NDArray[np.float32]:
         flow[box] = _at_rows(fine, len(fine) // scale) / scale
     flow[~changed] = 0
     return flow
+
+
+def _with_full_contrast(before: Image, after: Image) -> tuple[NDArray[Any], NDArray[Any]]:
+    """OpenCV damps flow where gradients are faint, and a dim picture's are faint at a fine size."""
+    gain = np.float32(255 // max(1, int(np.ptp(before))))
+    return gain * before, gain * after
 
 
 def _changed_pixels(before: Image, after: Image) -> NDArray[np.bool_]:
