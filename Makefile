@@ -9,8 +9,9 @@ demo: $(VENV)/.base
 	$(BIN)/mupeg demo
 
 # Two processes with two threads each would spend their time waiting for one another.
-test: lint docs
-	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2
+test: $(VENV)/.test
+	$(MAKE) --jobs 2 lint docs
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist worksteal
 
 lint: $(VENV)/.test
 	$(BIN)/ruff check
@@ -39,8 +40,9 @@ $(VENV)/.docs: $(VENV)/.base
 	touch $@
 
 # trackeval and trackers bring in the OpenCV build that needs a desktop, over the headless one's files.
+# Few of the installed modules are ever imported, so they are not compiled in advance.
 $(VENV)/.test: $(VENV)/.base
-	$(BIN)/pip install --quiet --editable ".[test]"
+	$(BIN)/pip install --quiet --no-compile --editable ".[test]"
 	$(BIN)/pip uninstall --quiet --yes opencv-python
 	$(BIN)/pip install --quiet --force-reinstall --no-deps opencv-python-headless
-	touch $@
+	touch $@ $(VENV)/.docs
