@@ -16,7 +16,7 @@ class Population(Value):
     The defaults are the people of `open-v1`, whose days are all alike. `EVERYDAY` has a wide
     wardrobe, and the drift that real people show. `replace(...)` gives a changed copy.
 
-    Args:
+    Attributes:
         wardrobe: What may be worn. Each walk draws its own outfit, whoever is walking.
         gait_spread: How far subjects' usual gaits differ, as a share of the spread in the
             recordings. That spread includes drift, so more drift calls for a smaller share.
