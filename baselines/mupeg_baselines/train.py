@@ -30,13 +30,11 @@ class Family:
 
     networks: dict[str, str]  # each file's stem, and the function that trains it
     hours: float  # roughly, on open-v1 with two cores
-    revision: int = (
-        1  # of the recipe, so that weights from an earlier one are not taken for its own
-    )
+    revision: int = 1  # of the recipe, so that an earlier one's weights are not reused
 
 
 FAMILIES = {
-    "mupeg": Family({"flow": "mupeg_baselines.training.flow:train_flow"}, 0.5, revision=2),
+    "mupeg": Family({"flow": "mupeg_baselines.training.flow:train_flow"}, hours=0.5, revision=2),
     "crowdgait": Family(
         {
             "finder": "mupeg_baselines.training.detector:train_detector",
